@@ -1,8 +1,10 @@
 """Loads a project's config folder, checks it, and builds the estate that it describes."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 from lakezone import registry
 from lakezone.analysis.rules.catalog import excusable_rules
@@ -13,6 +15,7 @@ from lakezone.config.loader import read_config
 from lakezone.config.overrides import Override, find_overrides, settings_in_force
 from lakezone.config.placeholders import ZERO_ID, Placeholder
 from lakezone.config.platform import PlatformConfig
+from lakezone.config.recorded_settings import record_settings
 from lakezone.config.stack_file import SUBSCRIPTION_KEY, setting_place, stack_names, unencrypted_secret_problems
 from lakezone.config.validators import BadValue, parse_guid
 from lakezone.core.problems import ConfigError, Fault, Place, Problem, quoted, suggestion
@@ -28,6 +31,7 @@ class LoadedConfig:
     document: Node  # the merged YAML, for pointing at lines
     overrides: list[Override]
     in_force: dict[str, list[str]]
+    settings: Callable[[], dict[str, Any]]  # returns every setting, for `diff`
 
 
 def load(config_dir: Path, stack: str, subscription_id: str | None, project: Path = Path()) -> LoadedConfig:
@@ -57,7 +61,9 @@ def load(config_dir: Path, stack: str, subscription_id: str | None, project: Pat
     if subscription_id == ZERO_ID:
         message = f"{SUBSCRIPTION_KEY}: '{ZERO_ID}' is the all-zero id"
         placeholders.insert(0, Placeholder(subscription_place, message, _command_to_set(stack), is_zero_id=True))
-    return LoadedConfig(estate, placeholders, reading.document, find_overrides(reading), settings_in_force(platform))
+    settings = partial(record_settings, reading, attachments)
+    overrides, in_force = find_overrides(reading), settings_in_force(platform)
+    return LoadedConfig(estate, placeholders, reading.document, overrides, in_force, settings)
 
 
 def _exception_faults(platform: PlatformConfig, project: Path) -> Iterator[Fault]:

@@ -19,7 +19,8 @@ class PlannedStack:
 
     def to_json(self) -> dict[str, Any]:
         overrides = [vars(override) for override in self.config.overrides]
-        return self.plan.to_json() | {"overrides": overrides, "in_force": self.config.in_force}
+        recorded = {"overrides": overrides, "in_force": self.config.in_force, "settings": self.config.settings()}
+        return self.plan.to_json() | recorded
 
 
 def load_project(project: Path, stack: str, config_dir: Path | None = None) -> LoadedConfig:

@@ -118,6 +118,7 @@ class ArrivingDatasetFacts(DatasetFacts):
     """An integration's dataset."""
 
     kind: Literal["transactional", "master"]
+    path: str | None = None  # the folder that is copied from its source, if one is
 
 
 class ChangesFacts(Record):
@@ -175,6 +176,24 @@ class DeidentificationFacts(Record):
 
     reason: str
     approved_by: str
+    columns: dict[str, str] = {}  # the output columns that may be made from personal data, each with its reason
+
+
+class ColumnSourceFacts(Record):
+    """A column of an input that an output column is made from."""
+
+    dataset: str  # zone/owner/dataset
+    column: str
+    how: Literal["copied", "computed", "counted"]
+
+
+class OutputColumnFacts(Record):
+    """A column that a product's SQL gives."""
+
+    name: str
+    sources: list[ColumnSourceFacts]  # in the dataset's own inputs, which may be other products' datasets
+    traced: bool  # False if it may have other sources than these
+    personal: bool  # whether it may hold personal data, by any chain of products
 
 
 class ProducedDatasetFacts(DatasetFacts):
@@ -185,6 +204,9 @@ class ProducedDatasetFacts(DatasetFacts):
     warehouse: bool
     inputs: list[InputFacts]
     deidentified: DeidentificationFacts | None = None
+    # A plan from before columns were traced has neither of these.
+    query: str | None = None  # a digest of the parsed SQL, which comments and layout do not change
+    columns: list[OutputColumnFacts] | None = None
 
 
 class TableFolderFacts(Record):
@@ -239,6 +261,14 @@ class SourceFacts(Record):
     store: str | None = None  # a bucket, a container or the like
 
 
+class InboxTimingFacts(Record):
+    """When files move from an inbox to raw."""
+
+    every_minutes: int = stored_as("everyMinutes")
+    settle_minutes: int = stored_as("settleMinutes")
+    paused: bool
+
+
 class IngestionFacts(Facts):
     """Where an integration's pipelines take data from: a source, an inbox or both."""
 
@@ -246,6 +276,7 @@ class IngestionFacts(Facts):
 
     source: SourceFacts | None = None
     inbox: bool
+    inbox_timing: InboxTimingFacts | None = stored_as("inboxTiming", default=None)
 
 
 class AclEntryFacts(Record):

@@ -1,5 +1,6 @@
 """What a rule is, and the two ways to define one."""
 
+import inspect
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -47,6 +48,13 @@ class Rule:
         if (definitions := _definitions.get()) is not None:
             top_level = [frame for frame in traceback.extract_stack() if frame.name == "<module>"][-1]
             definitions[self] = Place(top_level.filename, top_level.lineno or 1)
+
+    @property
+    def checks(self) -> str:
+        """What it checks, in a sentence: the first paragraph of its function's docstring, if that has one."""
+        check = self.check_resource or self.check_stack
+        docstring = inspect.getdoc(check) if check else None
+        return " ".join((docstring or "").partition("\n\n")[0].split())
 
     @property
     def kinds(self) -> set[str]:
