@@ -9,6 +9,6 @@ from .loader import ConfigReading
 def record_settings(reading: ConfigReading, attachments: Attachments) -> dict[str, Any]:
     """Returns the `settings` of a plan's JSON."""
     return {
-        "config": reading.platform.model_dump(mode="json", by_alias=True),
+        "config": reading.platform.model_dump(mode="json", by_alias=True, serialize_as_any=True),
         "contracts": {"/".join(map(str, key)): contract.to_json() for key, contract in attachments.contracts.items()},
     }
