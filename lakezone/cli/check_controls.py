@@ -42,6 +42,15 @@ def control_rows(report: CheckReport, framework: str) -> list[dict[str, Any]]:
     return rows
 
 
+def unmapped_findings(report: CheckReport, framework: str) -> list[dict[str, Any]]:
+    """Returns the open findings whose rule supports none of the framework's controls, so that no row counts them."""
+    return [
+        {"rule": finding.rule.id, "scope": finding.scope, "message": finding.message}
+        for finding in report.open
+        if not controls(finding.rule, framework)
+    ]
+
+
 def control_table(report: CheckReport, framework: str) -> list[str]:
     """Returns the lines for a terminal: the table of controls, and then the findings."""
     rows = [("Control", "Result", "Rules")]
