@@ -13,6 +13,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, TypeVar
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
     from lakezone.analysis.extension import Analysis
     from lakezone.components import IngestionRef, OwnerRef, ServiceInZone, SharedRef, SharedResources, ZoneRef
     from lakezone.config.owners import IntegrationConfig
@@ -51,6 +52,10 @@ class Feature(ABC, Generic[ConfigT]):
     def analysis(self) -> Analysis | None:
         """Its policy rules, change checks and access routes."""
         return None
+
+    def meanings(self) -> Meanings:
+        """What a change to each of its keys means. `lakezone diff` takes a change to any other key as unsafe."""
+        return {}
 
     def live_checks(self) -> LiveChecks | None:
         """What it asks Azure in `lakezone doctor` and `lakezone verify`."""

@@ -61,7 +61,7 @@ def load(config_dir: Path, stack: str, subscription_id: str | None, project: Pat
     if subscription_id == ZERO_ID:
         message = f"{SUBSCRIPTION_KEY}: '{ZERO_ID}' is the all-zero id"
         placeholders.insert(0, Placeholder(subscription_place, message, _command_to_set(stack), is_zero_id=True))
-    settings = partial(record_settings, reading, attachments)
+    settings = partial(record_settings, config_dir, reading, attachments)
     overrides, in_force = find_overrides(reading), settings_in_force(platform)
     return LoadedConfig(estate, placeholders, reading.document, overrides, in_force, settings)
 
