@@ -12,9 +12,9 @@ from lakezone.analysis.access.questions import find_principal, find_target
 from lakezone.analysis.access.roles import Operation
 from lakezone.analysis.report.folders import allowed_principals
 
-from .options import AsJson, ConfigDir, Stack
+from .options import AsJson, ConfigDir, OptionalStack, PlanFile
 from .output import FINDING, print_json, print_lines, reporting_bad_input
-from .progress import plan_here
+from .plan_choice import chosen_plan
 
 OperationArgument = Annotated[Operation, typer.Argument(case_sensitive=False)]
 PathArgument = Annotated[str, typer.Argument(metavar="ZONE:LAYER/PATH", help="As in sales:raw/data/crm/general.")]
@@ -27,18 +27,19 @@ def can(
     who: PrincipalArgument,
     operation: OperationArgument,
     place: PathArgument,
-    stack: Stack = "dev",
+    stack: OptionalStack = None,
     config: ConfigDir = None,
+    plan: PlanFile = None,
     as_json: AsJson = False,
 ) -> None:
     """Say whether someone is allowed, and why. Exits 1 if not."""
     with reporting_bad_input():
-        planned = plan_here(stack, config)
+        planned = chosen_plan(stack, config, plan)
         access = AccessModel(planned.plan.graph)
         target = find_target(access, place)
         principal = find_principal(access, who, target.folder.zone)
         decision = decide(access, principal, operation, target)
-    fix = None if decision.allowed else how_to_grant(access, planned.config.document, principal, operation, target)
+    fix = None if decision.allowed else how_to_grant(access, planned.document, principal, operation, target)
     network = network_warning(access, principal, target)
     blind_spots = unseen(access.graph)
 
@@ -59,13 +60,14 @@ def can(
 def who_can(
     operation: OperationArgument,
     place: PathArgument,
-    stack: Stack = "dev",
+    stack: OptionalStack = None,
     config: ConfigDir = None,
+    plan: PlanFile = None,
     as_json: AsJson = False,
 ) -> None:
     """List everyone who is allowed, and by which route."""
     with reporting_bad_input():
-        access = AccessModel(plan_here(stack, config).plan.graph)
+        access = AccessModel(chosen_plan(stack, config, plan).plan.graph)
         target = find_target(access, place)
         rows = allowed_principals(access, operation, target)
     blind_spots = unseen(access.graph)

@@ -1,28 +1,26 @@
 """Defines `lakezone check`, which runs the policy rules on the plan."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from lakezone.analysis.rules.controls import FRAMEWORKS, framework_named
 from lakezone.analysis.rules.evaluate import utc_today
-from lakezone.analysis.rules.project_rules import POLICY_FOLDER, load_project_rules
 from lakezone.core.facts import DirectoryFacts
 from lakezone.core.problems import quoted
-from lakezone.planning import PlannedStack
 
 from .check_controls import control_rows, control_table
 from .check_report import CheckReport
 from .check_sarif import as_sarif
-from .options import AsJson, ConfigDir, Stack
+from .options import AsJson, ConfigDir, OptionalStack, PlanFile
 from .output import FINDING, print_json, print_lines, refuse, reporting_bad_input
-from .progress import plan_here
+from .plan_choice import AnyPlan, plan_with_rules
 
 
 def check(
-    stack: Stack = "dev",
+    stack: OptionalStack = None,
     config: ConfigDir = None,
+    plan: PlanFile = None,
     as_json: AsJson = False,
     sarif: Annotated[bool, typer.Option("--sarif", help="Print SARIF 2.1.0, for code scanning.")] = False,
     framework: Annotated[
@@ -39,12 +37,11 @@ def check(
     if framework is not None and not framework_id:
         refuse(f"There is no framework {quoted(framework)}. Use one of: {', '.join(FRAMEWORKS)}")
     with reporting_bad_input():
-        project_rules = load_project_rules(Path(POLICY_FOLDER))
-        planned = plan_here(stack, config)
+        planned, project_rules = plan_with_rules(stack, config, plan)
         report = CheckReport(planned, project_rules, utc_today())
     if require_deployers and not _names_its_deployers(planned):
         refuse(
-            f"{planned.config.document.place}: deployers: is required in CI, where more than one identity runs Pulumi\n"
+            f"{planned.document.place}: deployers: is required in CI, where more than one identity runs Pulumi\n"
             "  fix: add the deploying identity to `principals`, with its object_id, and list it under `deployers`"
         )
 
@@ -61,5 +58,5 @@ def check(
     raise typer.Exit(FINDING if report.open else 0)
 
 
-def _names_its_deployers(planned: PlannedStack) -> bool:
+def _names_its_deployers(planned: AnyPlan) -> bool:
     return all(facts.deployers_are_named for _, facts in planned.plan.graph.all_facts(DirectoryFacts))

@@ -10,25 +10,26 @@ from lakezone.analysis.rules.evaluate import Finding, evaluate
 from lakezone.analysis.rules.rule import Rule
 from lakezone.core.facts import OwnerFacts
 from lakezone.core.problems import Place
-from lakezone.planning import PlannedStack
 
 from .output import count
+from .plan_choice import AnyPlan
 
 
 class CheckReport:
     """What the rules find in one plan on one day. A finding is open unless an exception excuses it."""
 
-    def __init__(self, planned: PlannedStack, project_rules: Sequence[Rule], today: date) -> None:
+    def __init__(self, planned: AnyPlan, project_rules: Sequence[Rule], today: date) -> None:
         self._planned = planned
         self.stack = planned.plan.stack
         self.graph = planned.plan.graph
+        self.warnings = planned.plan.warnings
         self.rules = all_rules(project_rules)
         self.findings = evaluate(self.graph, today, project_rules)
         self.open = [finding for finding in self.findings if not finding.excused_by]
         self.excused = [finding for finding in self.findings if finding.excused_by]
 
     def text(self) -> list[str]:
-        """Returns the lines for a terminal: the open findings, the excused ones, and a summary."""
+        """Returns the lines for a terminal: the open findings, the excused ones, the plan's warnings and a summary."""
         lines = []
         for finding in self.open:
             lines += [
@@ -40,6 +41,7 @@ class CheckReport:
             if exception := finding.excused_by:
                 subject = f"[{finding.rule.id}] {finding.scope}"
                 lines.append(f"excused until {exception.expires}: {subject}: {exception.reason}")
+        lines += [f"warning: {warning}" for warning in self.warnings]
         if lines:
             lines.append("")
         summary = f"Stack {self.stack}: {len(self.rules)} rules, {count(len(self.open), 'finding')}"
@@ -52,10 +54,8 @@ class CheckReport:
             "stack": self.stack,
             "findings": [self._finding_json(finding) for finding in self.open],
             "excused": [self._finding_json(finding) for finding in self.excused],
-            "rules": [
-                {"id": rule.id, "reason": rule.reason, "fix": rule.fix, "controls": controls_by_framework(rule)}
-                for rule in self.rules
-            ],
+            "warnings": self.warnings,
+            "rules": [_rule_json(rule) for rule in self.rules],
         }
 
     def place_of(self, finding: Finding) -> Place:
@@ -63,7 +63,7 @@ class CheckReport:
 
         That is the setting behind it, or else the user's own line of code, or else the config of its owner or zone.
         """
-        document = self._planned.config.document
+        document = self._planned.document
         if finding.setting:
             return document.nearest(finding.setting).place
         if place := self._planned.plan.sources.get(finding.urn):
@@ -90,3 +90,13 @@ class CheckReport:
         if finding.excused_by:
             entry["exception"] = finding.excused_by.model_dump()
         return entry
+
+
+def _rule_json(rule: Rule) -> dict[str, Any]:
+    return {
+        "id": rule.id,
+        "checks": rule.checks,
+        "reason": rule.reason,
+        "fix": rule.fix,
+        "controls": controls_by_framework(rule),
+    }

@@ -1,7 +1,9 @@
 """How the commands print, and their exit codes."""
 
+import csv
+import io
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
 
@@ -12,11 +14,15 @@ from lakezone.analysis.diff.snapshot import DiffError
 from lakezone.core.facts import FactsError
 from lakezone.core.problems import ConfigError
 from lakezone.plan.records import ProgramError
+from lakezone.plan.saved import SavedPlanError
 from lakezone.starter.source import InitError
 
 # The exit codes, besides 0.
 FINDING = 1
 BAD_INPUT = 2
+
+# A spreadsheet may run a cell that starts with one of these. Some take the full-width forms for the plain ones.
+_FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 
 
 def print_json(result: Any, indented: bool = True) -> None:
@@ -31,7 +37,22 @@ def print_lines(lines: list[str]) -> None:
     typer.echo("\n".join(_printable(line) for line in lines))
 
 
+def print_csv(rows: Iterable[Iterable[str]]) -> None:
+    """Prints the rows as CSV, one a line. A cell that a spreadsheet would run gets a `'` first, which keeps it text."""
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(map(_as_text, row) for row in rows)
+    typer.echo(text.getvalue(), nl=False)
+
+
+def _as_text(cell: str) -> str:
+    shown = _printable(cell)
+    may_run = shown.lstrip().startswith(_FORMULA_STARTS) or cell.lstrip(" ").startswith(("\t", "\r", "\n"))
+    return f"'{shown}" if may_run else shown
+
+
 def _printable(line: str) -> str:
+    if line.isprintable():
+        return line
     return "".join(character if character.isprintable() else " " for character in line)
 
 
@@ -54,5 +75,5 @@ def reporting_bad_input() -> Iterator[None]:
         yield
     except ConfigError as error:
         refuse(f"{error}\n\n{count(len(error.problems), 'problem')} in the config.")
-    except (ProgramError, InitError, BadQuestion, DiffError, FactsError, OSError) as error:
+    except (ProgramError, InitError, BadQuestion, DiffError, SavedPlanError, FactsError, OSError) as error:
         refuse(str(error))

@@ -9,22 +9,22 @@ from lakezone.analysis.report.data import page_data
 from lakezone.analysis.report.page import check_destination, write_page
 from lakezone.analysis.rules.controls import FRAMEWORKS
 from lakezone.analysis.rules.evaluate import utc_today
-from lakezone.analysis.rules.project_rules import POLICY_FOLDER, load_project_rules
 from lakezone.analysis.rules.rule import Rule
-from lakezone.planning import PlannedStack
 
 from .check_controls import EVIDENCE_ONLY, control_rows
 from .check_report import CheckReport
-from .options import ConfigDir, Stack
+from .options import ConfigDir, OptionalStack, PlanFile
 from .output import count, print_json, print_lines, reporting_bad_input
-from .progress import plan_here, working
+from .plan_choice import AnyPlan, plan_with_rules
+from .progress import working
 
 _DEFAULT_FILE = "report.html"
 
 
 def report(
-    stack: Stack = "dev",
+    stack: OptionalStack = None,
     config: ConfigDir = None,
+    plan: PlanFile = None,
     out: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="A new file, or an earlier report.", show_default=_DEFAULT_FILE),
@@ -38,8 +38,7 @@ def report(
     with reporting_bad_input():
         if file:
             check_destination(file)  # so that a bad path fails before the wait for a plan
-        project_rules = load_project_rules(Path(POLICY_FOLDER))
-        planned = plan_here(stack, config)
+        planned, project_rules = plan_with_rules(stack, config, plan)
     with reporting_bad_input(), working("Judging rules and access"):
         data = _report_data(planned, project_rules)
     if file:
@@ -52,7 +51,7 @@ def report(
         print_lines([f"Wrote {file}: {', '.join(counts)}"])
 
 
-def _report_data(planned: PlannedStack, project_rules: list[Rule]) -> dict[str, Any]:
+def _report_data(planned: AnyPlan, project_rules: list[Rule]) -> dict[str, Any]:
     """Runs the rules, and returns the page's data with their findings and each framework's controls."""
     today = utc_today()
     check_report = CheckReport(planned, project_rules, today)
