@@ -2,32 +2,40 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import fields
 from pathlib import Path
 
 from pydantic.fields import FieldInfo
 
+from lakezone.analysis.diff.settings.catalog import meaning_of
+from lakezone.analysis.diff.settings.contract_keys import NAMES_IN_ODCS
+from lakezone.analysis.diff.settings.meaning import UNCLASSIFIED
 from lakezone.analysis.rules.catalog import all_rules
 from lakezone.config.schema import platform_schema, source_types
 from lakezone.config.section import Section, keys_of, sections_in
+from lakezone.contracts.contract import Contract, FileFormat, Property
 
 PAGE = Path(__file__).parents[1] / "docs/reference.md"
 _INTRODUCTION = """# Reference
 
 This page lists every key of the [config](config.md), and every [rule](policy.md). It is written from the code.
-`platform.yaml` and an environment's file also take `defaults`, the keys of a zone that apply to every zone."""
+`platform.yaml` and an environment's file also take `defaults`, the keys of a zone that apply to every zone.
+
+The last column says what [`diff`](reviewing.md) makes of an edit. One that is not dangerous is still listed, unless the
+key is harmless."""
 _SPELLINGS = {"Dns": "DNS", "Sql": "SQL"}
 
 
 def page() -> str:
     rules = (f"| `{rule.id}` | {rule.reason} | {rule.fix} |" for rule in all_rules())
-    lines = [_INTRODUCTION, "", "## Keys", *_tables(platform_schema(), set()), "", "## Rules", ""]
+    lines = [_INTRODUCTION, "", "## Keys", *_tables(platform_schema(), set()), *_contract_table(), "", "## Rules", ""]
     return "\n".join([*lines, "| Rule | Why | Fix |", "|---|---|---|", *rules, ""])
 
 
 def _tables(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:
     """Yields the table of a section's keys, and then the tables of the sections below it that have none yet."""
     seen.add(section)
-    yield from ("", f"### {_title(section)}", "", "| Key | Default | Meaning |", "|---|---|---|")
+    yield from ("", f"### {_title(section)}", "", "| Key | Default | Meaning | An edit is |", "|---|---|---|---|")
     below = {key: list(map(_described, sections_in(field.annotation))) for key, field in keys_of(section).items()}
     for key, field in keys_of(section).items():
         assert field.description, f"{section.__name__}.{key} needs a description"
@@ -36,11 +44,20 @@ def _tables(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:
             name = _link(name, below[key][0])
         elif below[key]:
             meaning += f" One of: {', '.join(_link(_title(choice), choice) for choice in below[key])}."
-        yield f"| {name} | {_default(field)} | {meaning} |"
+        edit = meaning_of(section, key)  # a section that is always there changes only through its own keys
+        yield f"| {name} | {_default(field)} | {meaning} | {'' if edit is UNCLASSIFIED else edit} |"
     for sections in below.values():
         for inner in sections:
             if inner not in seen:
                 yield from _tables(inner, seen)
+
+
+def _contract_table() -> Iterator[str]:
+    yield from ("", "## Settings of a contract", "", "| Of | Setting | An edit is |", "|---|---|---|")
+    for title, kind in (("The contract", Contract), ("Its files", FileFormat), ("A property", Property)):
+        for field in fields(kind):
+            if (edit := meaning_of(kind, field.name)) is not UNCLASSIFIED:
+                yield f"| {title} | `{NAMES_IN_ODCS.get(field.name, field.name)}` | {edit} |"
 
 
 def _described(section: type[Section]) -> type[Section]:

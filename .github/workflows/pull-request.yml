@@ -43,7 +43,7 @@ jobs:
             git worktree add --detach "$RUNNER_TEMP/base" HEAD^1
             make -C "$RUNNER_TEMP/base" install PYTHON=python
             (cd "$RUNNER_TEMP/base" && .venv/bin/lakezone plan --stack "$STACK" --json) > "$RUNNER_TEMP/base.json"
-            base=(--base-plan "$RUNNER_TEMP/base.json")
+            base=(--base-plan "$RUNNER_TEMP/base.json" --base-config "$RUNNER_TEMP/base/config")
           fi
           .venv/bin/lakezone diff --stack "$STACK" "${base[@]}" --markdown 2> "report/$STACK 1 diff errors.txt" |
             tee "report/$STACK 0 diff.md" "$GITHUB_STEP_SUMMARY" || { cat "report/$STACK 1 diff errors.txt"; exit 1; }

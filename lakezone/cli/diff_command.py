@@ -1,5 +1,6 @@
 """Defines `lakezone diff`, which compares the plan with that of an earlier version."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ import typer
 
 from lakezone.analysis.diff.compare import compare
 from lakezone.analysis.diff.load_snapshots import against_config, against_plan, against_ref
+from lakezone.analysis.rules.project_rules import POLICY_FOLDER, load_project_rules
 from lakezone.core.problems import quoted
 
 from .diff_view import as_markdown, as_text
@@ -26,18 +28,19 @@ def diff(
     markdown: Annotated[bool, typer.Option("--markdown", help="Print Markdown, for a pull request.")] = False,
 ) -> None:
     """Show what a change does to data, access and resources. Exits 1 if it is dangerous."""
-    if [base, base_config, base_plan].count(None) != 2:
+    if (base is None) == (base_config is None and base_plan is None):
         refuse("Give one of --base REF, --base-config DIR and --base-plan FILE.")
     if as_json and markdown:
         refuse("--json can't go with --markdown.")
     with reporting_bad_input(), working("Planning both sides"):
-        if base_config:
+        project_rules = load_project_rules(Path(POLICY_FOLDER))
+        if base_plan:
+            snapshots = against_plan(stack, config, base_plan, base_config)
+        elif base_config:
             snapshots = against_config(stack, config, base_config)
-        elif base_plan:
-            snapshots = against_plan(stack, config, base_plan)
         else:
             snapshots = against_ref(stack, config, base or "")
-        before, after = snapshots
+        before, after = (replace(snapshot, project_rules=project_rules) for snapshot in snapshots)
         result = compare(before, after, accept or ())
 
     if not before.graph.by_urn:

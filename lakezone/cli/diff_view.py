@@ -1,11 +1,12 @@
-"""Writes a diff as text or Markdown: first what is dangerous, then access, then resources."""
+"""Writes a diff as text or Markdown: what is dangerous, then other changes, access and resources."""
 
 import re
 from collections import Counter
 
 from lakezone.analysis.access.principals import CALLER_NAME
 from lakezone.analysis.access.routes import route_types
-from lakezone.analysis.diff.compare import AccessChange, Diff, ResourceChange
+from lakezone.analysis.diff.access_changes import AccessChange
+from lakezone.analysis.diff.compare import Diff, ResourceChange
 
 from .output import count
 
@@ -16,9 +17,9 @@ _HOW_TO_ACCEPT = "To accept one, pass its id to --accept, or add it to accepted_
 
 
 def _summary(diff: Diff) -> str:
-    if not (diff.unsafe or diff.accepted or diff.access or diff.resources or diff.deidentified):
+    if not (diff.unsafe or diff.accepted or diff.changes or diff.access or diff.resources or diff.deidentified):
         return "no changes"
-    access = Counter(entry.change for entry in diff.access)
+    access = Counter(entry.change for entry in diff.access if not entry.routine)
     resources = Counter(entry.change for entry in diff.resources)
     return (
         f"{count(len(diff.unsafe), 'dangerous change')}; access: {access['gains']} gained, {access['loses']} lost; "
@@ -39,6 +40,15 @@ def _rights(change: AccessChange) -> str:
         return rights
     phrases = {"role": "by a role"} | {route.id: route.phrase for route in route_types()}
     return f"{rights} {phrases[change.route]}"
+
+
+def _routine_access(diff: Diff) -> list[str]:
+    """Returns a sentence that counts the access which is not listed, if there is any."""
+    routine = [change for change in diff.access if change.routine]
+    if not routine:
+        return []
+    folders = count(len({change.folder for change in routine}), "new or removed folder")
+    return [f"Not listed: the usual access of the owner's own identity, the deployers and the scanner to {folders}."]
 
 
 def _resource(change: ResourceChange) -> str:
@@ -64,12 +74,16 @@ def as_text(diff: Diff) -> list[str]:
     if diff.accepted:
         lines += ["", "Dangerous, and accepted"]
         lines += [f"  {change.what}" for change in diff.accepted]
+    if diff.changes:
+        lines += ["", "Changes", *(f"  {sentence}" for sentence in diff.changes)]
     if diff.deidentified:
         lines += ["", "Declared de-identified"]
         lines += [f"  {claim}" for claim in diff.deidentified]
     if diff.access:
         lines += ["", "Access"]
-        lines += [f"  {change.folder}: {_principal(change)} {_rights(change)}" for change in diff.access]
+        listed = (change for change in diff.access if not change.routine)
+        lines += [f"  {change.folder}: {_principal(change)} {_rights(change)}" for change in listed]
+        lines += [f"  {sentence}" for sentence in _routine_access(diff)]
     if diff.resources:
         lines += ["", "Resources"]
         lines += [f"  {_SIGNS[resource.change]} {_resource(resource)}" for resource in diff.resources]
@@ -88,11 +102,14 @@ def as_markdown(diff: Diff) -> list[str]:
         lines += ["", "#### Dangerous", "", *_truncated(rows)]
     if diff.unsafe:
         lines += ["", _HOW_TO_ACCEPT]
+    if diff.changes:
+        lines += ["", "#### Changes", "", *_truncated([f"- {_code(sentence)}" for sentence in diff.changes])]
     if diff.deidentified:
         rows = [f"- {_code(str(claim))}" for claim in diff.deidentified]
         lines += ["", "#### Declared de-identified", "", *_truncated(rows)]
     if diff.access:
-        rows = [_markdown_access_row(change) for change in diff.access]
+        rows = [_markdown_access_row(change) for change in diff.access if not change.routine]
+        rows += [f"- {sentence}" for sentence in _routine_access(diff)]
         lines += ["", "#### Access", "", *_truncated(rows)]
     if diff.resources:
         rows = [f"- {resource.change} {_code(_resource(resource))}" for resource in diff.resources]

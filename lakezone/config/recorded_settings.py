@@ -1,8 +1,6 @@
 """Writes down every setting of a config, so that `diff` can compare two plans key by key."""
 
 from collections.abc import Iterator
-from functools import reduce
-from operator import getitem
 from pathlib import Path
 from typing import Any
 
@@ -14,8 +12,8 @@ from lakezone.core.layers import OWNER_SECTIONS
 from lakezone.core.problems import ConfigError, KeyPath
 from lakezone.core.yaml_tree import Node
 
-from .attachments import Attachments
-from .loader import ConfigReading
+from .attachments import Attachments, read_attachments
+from .loader import ConfigReading, read_config
 from .overlay import for_environment
 from .platform import PlatformConfig
 from .principal_checks import member_lists, qualified
@@ -47,6 +45,13 @@ class RecordedSettings(BaseModel):
         return f"{self.environment_file}:{line}" if line else str(self.environment_file)
 
 
+def value_at(config: Any, path: KeyPath) -> Any:
+    """Returns the value of a key in a recorded config. Raises KeyError if it, or a section above it, is not there."""
+    for key in path:
+        config = (config or {})[key]
+    return config
+
+
 def record_settings(root: Path, reading: ConfigReading, attachments: Attachments) -> dict[str, Any]:
     """Returns the settings of the config in the folder `root`, as JSON."""
     contracts = dict(_contracts_of_retired_owners(root, reading.platform)) | attachments.contracts
@@ -62,11 +67,17 @@ def record_settings(root: Path, reading: ConfigReading, attachments: Attachments
     return dict(settings)
 
 
+def read_settings(root: Path, stack: str) -> dict[str, Any]:
+    """Returns the settings of a config that an earlier lakezone has planned, even if this one would refuse it."""
+    reading = read_config(root, stack)
+    return record_settings(root, reading, read_attachments(root, reading))
+
+
 def _as_json(platform: PlatformConfig) -> dict[str, Any]:
     """Returns a config as JSON, in which an owner's identity always has its zone, as in `product:sales/churn`."""
     config = platform.model_dump(mode="json", by_alias=True, serialize_as_any=True)
     for path, zone, names in member_lists(platform):
-        reduce(getitem, path[:-1], config)[path[-1]] = sorted({qualified(name, zone) for name in names})  # pyright: ignore
+        value_at(config, path[:-1])[path[-1]] = sorted({qualified(name, zone) for name in names})
     return config
 
 
@@ -85,7 +96,9 @@ def _contracts_of_retired_owners(root: Path, platform: PlatformConfig) -> Iterat
                 file = root / "zones" / zone_name / "contracts" / (dataset.contract or "")
                 try:
                     if file.is_file():
-                        contract = read_contract(file, root, object_name=dataset.object, dataset=name, allow_unenforced=True)
+                        contract = read_contract(
+                            file, root, object_name=dataset.object, dataset=name, allow_unenforced=True
+                        )
                         yield (zone_name, owner_name, name), contract
                 except ConfigError:
                     continue

@@ -1,8 +1,20 @@
-"""Runs every check for unsafe changes: the core's, and those of sources and services."""
+"""Runs every check on a change: the core's, and those of sources and services."""
 
 from lakezone.analysis.extension import feature_analyses
 
-from . import datasets, owners, resources, retention, table_deliveries, table_shapes
+from . import (
+    datasets,
+    deidentified,
+    owners,
+    products,
+    protections,
+    resources,
+    retention,
+    schedules,
+    table_deliveries,
+    table_shapes,
+)
+from .settings.judge import judge_settings
 from .snapshot import PlanSnapshot
 from .unsafe_change import ChangeCheck, UnsafeChange
 
@@ -14,11 +26,16 @@ _CORE_CHECKS: tuple[ChangeCheck, ...] = (
     retention.delete_rules,
     retention.abandoned_tables,
     retention.log_retention,
-    owners.defeated_edits,
+    protections.opened_firewalls,
+    protections.shortened_soft_delete,
+    protections.allowed_removals,
+    protections.new_exceptions,
     datasets.reclassified,
     datasets.removed,
     table_shapes.retyped,
     table_shapes.probably_renamed,
+    table_shapes.removed_columns,
+    table_shapes.unlabelled,
     table_shapes.changed_kind,
     table_shapes.changed_key,
     table_shapes.changed_changes,
@@ -28,16 +45,24 @@ _CORE_CHECKS: tuple[ChangeCheck, ...] = (
     table_deliveries.changed_files,
     table_deliveries.changed_resent,
     table_deliveries.loosened_holds,
-    datasets.repeated_windows,
+    judge_settings,
+    schedules.changed_windows,
+    schedules.long_backlogs,
+    products.changed_results,
+    deidentified.unapproved_changes,
 )
 
 
-def find_unsafe_changes(base: PlanSnapshot, head: PlanSnapshot) -> list[UnsafeChange]:
-    """Returns the changes that would lose or strand data, that Azure can't apply, or that have no effect."""
-    found = list(resources.moved_zones(base, head))
+def run_checks(base: PlanSnapshot, head: PlanSnapshot) -> tuple[list[UnsafeChange], list[str]]:
+    """Returns the unsafe changes, and a sentence for each other change that is worth telling."""
+    unsafe, told = list(resources.moved_zones(base, head)), []
     # A zone that is removed or rebuilt is one unsafe change, and not one for each thing in it.
-    moved_zones = {change.zone for change in found}
+    moved_zones = {change.zone for change in unsafe}
     feature_checks = (check for analysis in feature_analyses() for check in analysis.change_checks)
     for check in (*_CORE_CHECKS, *feature_checks):
-        found += [change for change in check(base, head) if change.zone not in moved_zones]
-    return list(dict.fromkeys(found))
+        for found in check(base, head):
+            if isinstance(found, str):
+                told.append(found)
+            elif found.zone not in moved_zones:
+                unsafe.append(found)
+    return list(dict.fromkeys(unsafe)), list(dict.fromkeys(told))

@@ -1,38 +1,25 @@
-"""Compares two plans for the three things that a reviewer wants to know: unsafe changes, access, and resources."""
+"""Compares two plans for what a reviewer wants to know: unsafe changes, other changes, access and resources."""
 
-from collections.abc import Collection, Iterator
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Collection
+from dataclasses import asdict, dataclass
 from typing import Any
 
-from lakezone.analysis.access.caveats import network_warning
-from lakezone.analysis.access.decide import who_can
-from lakezone.analysis.access.folders import ManagedFolder
-from lakezone.analysis.access.roles import Operation
 from lakezone.analysis.unreadable import unreadable_resources
-from lakezone.core.layers import STAGING_LAYERS
 from lakezone.plan.resource import Resource
 
-from .checks import find_unsafe_changes
+from .access_changes import AccessChange, access_changes
+from .checks import run_checks
 from .deidentified import ChangedClaim, changed_claims
 from .snapshot import PlanSnapshot
 from .unsafe_change import UnsafeChange
 
 IDENTITY_DELAY = "A managed identity's token is cached, so a change to its access can take a day."
 _PERIOD_BY_HAND = "Change the write-once period in Azure before deploying: azure-native can't. See docs/operating.md."
+_NO_SETTINGS = (
+    "The base is a plan from lakezone 0.1, which has no record of its settings, so only its resources were compared. "
+    "To compare every key, also pass its config folder with --base-config."
+)
 _RESOURCE_CHANGE_ORDER = ("delete", "update", "create")
-
-
-@dataclass(frozen=True)
-class AccessChange:
-    folder: str
-    sensitive: bool
-    principal: str
-    change: str  # gains or loses
-    operations: list[str]
-    route: str  # acl, role, or the id of an indirect route
-    managed_identity: bool
-    object_id: str | None  # None if the stack creates the principal
-    network: str | None  # what may keep it from the data all the same
 
 
 @dataclass(frozen=True)
@@ -49,18 +36,20 @@ class Diff:
     stack: str
     unsafe: list[UnsafeChange]
     accepted: list[UnsafeChange]
+    changes: list[str]  # the others that are worth telling, in words
     access: list[AccessChange]
     resources: list[ResourceChange]
     deidentified: list[ChangedClaim]
     unreadable: list[ResourceChange]  # the changed resources whose effect on access can't be seen
+    lacks_settings: bool  # whether the base is a plan that has only its resources to compare
 
     @property
     def notes(self) -> list[str]:
-        notes = []
+        notes = [_NO_SETTINGS] if self.lacks_settings else []
         if self.unreadable:
             types = ", ".join(sorted({change.type for change in self.unreadable}))
             notes.append(f"Access may also change through resources that lakezone can't read. Review: {types}.")
-        if any(change.managed_identity for change in self.access):
+        if any(change.managed_identity and not change.routine for change in self.access):
             notes.append(IDENTITY_DELAY)
         if any("immutabilityPeriodSinceCreationInDays" in change.inputs for change in self.resources):
             notes.append(_PERIOD_BY_HAND)
@@ -72,6 +61,7 @@ class Diff:
             "stack": self.stack,
             "dangers": [change.to_json() for change in self.unsafe],
             "accepted": [change.to_json() for change in self.accepted],
+            "changes": self.changes,
             "access": [asdict(change) for change in self.access],
             "resources": [asdict(change) for change in self.resources],
             "deidentified": [asdict(claim) for claim in self.deidentified],
@@ -82,68 +72,20 @@ class Diff:
 def compare(base: PlanSnapshot, head: PlanSnapshot, accept: Collection[str] = ()) -> Diff:
     # An accepted change applies only to the pull request that adds it, so an old entry accepts nothing later.
     accepted = {*accept} | (head.accepted - base.accepted - base.hidden_acceptances)
-    unsafe = find_unsafe_changes(base, head)
+    unsafe, told = run_checks(base, head)
     resources = _resource_changes(base, head)
     unreadable = {resource.urn for side in (base, head) for resource in unreadable_resources(side.graph)}
     return Diff(
         stack=head.stack,
         unsafe=[change for change in unsafe if change.id not in accepted],
         accepted=[change for change in unsafe if change.id in accepted],
-        access=_access_changes(base, head),
+        changes=told,
+        access=access_changes(base, head),
         resources=resources,
         deidentified=list(changed_claims(base, head)),
         unreadable=[change for change in resources if change.urn in unreadable],
+        lacks_settings=bool(base.graph.by_urn) and not base.settings,
     )
-
-
-def _questions(snapshot: PlanSnapshot) -> Iterator[tuple[str, ManagedFolder, Operation]]:
-    """Yields each folder and operation whose answer is compared, with the label to show for it."""
-    for folder in snapshot.access.folders:
-        if folder.layer in STAGING_LAYERS:  # it has the readers of the tables that it holds copies of
-            continue
-        if folder.data_class:
-            yield folder.label, folder, "read"
-            yield folder.label, folder, "write"
-        elif (folder.container_name, folder.path) == ("raw", ""):  # one group browses all of a zone's layers
-            yield f"{folder.zone}:*", folder, "list"
-
-
-def _all_access(snapshot: PlanSnapshot) -> dict[tuple[str, str], dict[str, AccessChange]]:
-    """Returns what is allowed, by folder and principal, and then by operation.
-
-    An existing principal is known by its object id, whatever the config calls it.
-    """
-    access = snapshot.access
-    found: dict[tuple[str, str], dict[str, AccessChange]] = {}
-    for label, folder, operation in _questions(snapshot):
-        target = access.target_of(folder)
-        for who, decision in who_can(access, operation, target):
-            object_id = None if who.created else who.key
-            found.setdefault((label, object_id or who.name), {})[operation] = AccessChange(
-                folder=label,
-                sensitive=folder.data_class == "sensitive",
-                principal=who.name,
-                change="",
-                operations=[],
-                route=decision.by,
-                managed_identity=bool(who.zone),
-                object_id=object_id,
-                network=network_warning(access, who, target),
-            )
-    return found
-
-
-def _access_changes(base: PlanSnapshot, head: PlanSnapshot) -> list[AccessChange]:
-    before, after = _all_access(base), _all_access(head)
-    changes = []
-    for direction, one_side, other_side in (("gains", after, before), ("loses", before, after)):
-        for key, by_operation in one_side.items():
-            if operations := [operation for operation in by_operation if operation not in other_side.get(key, {})]:
-                changes.append(replace(by_operation[operations[0]], change=direction, operations=operations))
-    # A folder that leaves the config stays in the lake, where a role still reaches it.
-    dropped = base.access.data_folders.keys() - head.access.data_folders.keys()
-    changes = [change for change in changes if not (change.route == "role" and change.folder in dropped)]
-    return sorted(changes, key=lambda change: (not change.sensitive, change.change, change.folder, change.principal))
 
 
 def _resource_changes(base: PlanSnapshot, head: PlanSnapshot) -> list[ResourceChange]:

@@ -1,8 +1,6 @@
-"""Changes to a dataset that would expose, strand or repeat its data."""
+"""Changes to a dataset that would expose or strand its data."""
 
 from collections.abc import Iterator
-
-from lakezone.core.trigger_windows import repeats_windows
 
 from .snapshot import PlanSnapshot
 from .unsafe_change import UnsafeChange
@@ -40,14 +38,3 @@ def removed(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
                     "To end it, accept this."
                 )
                 yield UnsafeChange(f"dataset-removed:{name}", what, instead, new.zone)
-
-
-def repeated_windows(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
-    for old, new in base.kept_in(head, "lakezone:Trigger"):
-        schedule = new.inputs["properties"]
-        if repeats_windows(old.inputs["properties"], schedule):
-            start = schedule["startTime"]
-            what = f"The windows of {new.name} change length, so all since {start} would be copied again."
-            instead = "Move `start` to the end of the last window that ran. If none has, accept this."
-            id_ = f"windows:{new.name}:{schedule['interval']}{schedule['frequency']}"
-            yield UnsafeChange(id_, what, instead, base.graph.zone_of(old))

@@ -6,9 +6,13 @@ Such a claim says that a general dataset holds no personal data, although it is 
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from lakezone.core.facts import OwnerFacts, ProducedDatasetFacts
+from lakezone.core.facts import ProducedDatasetFacts
+from lakezone.core.naming import digest
+from lakezone.core.reachability import reachable
 
+from .products import columns_in_words, has_other_sql, produced_datasets
 from .snapshot import PlanSnapshot
+from .unsafe_change import UnsafeChange
 
 
 @dataclass(frozen=True)
@@ -24,32 +28,89 @@ class ChangedClaim:
         return f"{self.dataset} ({self.change}): {self.reason}. Approved by {self.approved_by}"
 
 
+Produced = dict[str, ProducedDatasetFacts]  # by zone/owner/dataset
+
+
 def changed_claims(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[ChangedClaim]:
     """Yields each claim that is new, and each whose dataset is now made differently."""
-    old_datasets = _datasets_with_claims(base)
-    for name, new in _datasets_with_claims(head).items():
-        assert new.deidentified
+    before, after = produced_datasets(base), produced_datasets(head)
+    for name, new in after.items():
+        if not new.deidentified:
+            continue
         reason, approved_by = new.deidentified.reason, new.deidentified.approved_by
-        if name not in old_datasets:
+        if name not in before or not before[name].deidentified:
             yield ChangedClaim(name, "new", reason, approved_by)
-        elif changed_parts := _differences(old_datasets[name], new):
-            yield ChangedClaim(name, f"new {' and '.join(changed_parts)}", reason, approved_by)
+            continue
+        parts = ["claim"] if before[name].deidentified != new.deidentified else []
+        parts += _made_differently(name, before, after)
+        parts += ["class"] if before[name].data_class != new.data_class else []
+        if parts:
+            yield ChangedClaim(name, f"new {' and '.join(parts)}", reason, approved_by)
+
+
+def unapproved_changes(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
+    """Finds a general dataset whose claim was approved for other SQL or columns, or that lets more personal data out.
+
+    The id stands for the SQL and the columns, so accepting it accepts no later edit of either.
+    """
+    before, after = produced_datasets(base), produced_datasets(head)
+    for name, new in after.items():
+        if not new.deidentified or new.data_class != "general" or not base.graph.by_urn:
+            continue
+        old_claim = before[name].deidentified if name in before else None
+        sentences = []
+        if old_claim and (parts := _made_differently(name, before, after)):
+            sentences.append(f"Dataset {name} has new {' and '.join(parts)} under a claim that was approved before.")
+            sentences += columns_in_words(before[name], new)
+        if released := sorted(new.deidentified.columns.keys() - (old_claim.columns.keys() if old_claim else set())):
+            reasons = ", ".join(f"{column} ({new.deidentified.columns[column]})" for column in released)
+            sentences.append(f"The claim of {name} lets columns made from personal data into general: {reasons}.")
+        if sentences:
+            instead = f"Have {new.deidentified.approved_by} approve this SQL and these columns, then accept this."
+            id_ = f"deidentified:{name}:{_fingerprint(name, after)}"
+            yield UnsafeChange(id_, " ".join(sentences), instead, zone=name.partition("/")[0])
+
+
+def _made_differently(name: str, before: Produced, after: Produced) -> list[str]:
+    """Names what differs in how a dataset is made. The sensitive products that it reads are a part of that."""
+    old, new = before[name], after[name]
+    parts = _differences(old, new)
+    for upstream in _sensitive_products_behind(name, after):
+        if upstream in before:
+            parts += [f"{part} in its input {upstream}" for part in _differences(before[upstream], after[upstream])]
+    return parts
 
 
 def _differences(old: ProducedDatasetFacts, new: ProducedDatasetFacts) -> list[str]:
+    is_new_sql = has_other_sql(old, new)
     differs = {
-        "claim": old.deidentified != new.deidentified,
-        "SQL": old.sql != new.sql,
+        "SQL": is_new_sql,
         "inputs": old.inputs != new.inputs,
-        "class": old.data_class != new.data_class,
+        "columns": not is_new_sql and old.columns is not None and _lineage(old) != _lineage(new),
     }
     return [part for part, is_different in differs.items() if is_different]
 
 
-def _datasets_with_claims(snapshot: PlanSnapshot) -> dict[str, ProducedDatasetFacts]:
-    return {
-        owner.dataset_id(dataset): dataset
-        for _, owner in snapshot.graph.all_facts(OwnerFacts)
-        for dataset in owner.produced_datasets
-        if dataset.deidentified
+def _sensitive_products_behind(name: str, produced: Produced) -> list[str]:
+    inputs = {
+        dataset_id: [
+            source.dataset_id
+            for source in dataset.inputs
+            if source.layer == "curated" and source.data_class == "sensitive" and source.dataset_id in produced
+        ]
+        for dataset_id, dataset in produced.items()
     }
+    return sorted(reachable(name, inputs))
+
+
+def _lineage(dataset: ProducedDatasetFacts) -> list[str]:
+    return [column.model_dump_json(include={"name", "sources", "traced"}) for column in dataset.columns or ()]
+
+
+def _fingerprint(name: str, produced: Produced) -> str:
+    claim = produced[name].deidentified
+    parts = sorted(claim.columns) if claim else []
+    for dataset in (produced[dataset_id] for dataset_id in (name, *_sensitive_products_behind(name, produced))):
+        inputs = (f"{source.alias}={source.dataset_id}" for source in dataset.inputs)
+        parts += [dataset.query or dataset.sql, *inputs, *_lineage(dataset)]
+    return digest(*parts)

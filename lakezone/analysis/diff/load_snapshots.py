@@ -9,10 +9,13 @@ import subprocess
 import sys
 import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
-from lakezone.config.stack_file import stack_names
+from lakezone.config.recorded_settings import RecordedSettings, read_settings
+from lakezone.config.stack_file import read_stack, stack_names
 from lakezone.core.problems import quoted
+from lakezone.plan.saved import SavedPlan
 
 from .snapshot import DiffError, PlanSnapshot
 
@@ -33,7 +36,9 @@ def against_ref(stack: str, config_dir: Path | None, ref: str) -> tuple[PlanSnap
             if not config_dir.is_relative_to(Path.cwd()):
                 raise DiffError(f"{config_dir} is outside the project, so {ref} doesn't have it. Use --base-config.")
             base_config = config_dir.relative_to(Path.cwd())
-        return _plan_both(stack, config_dir, base, base_config, f"the base, {ref},")
+        before, after = _plan_both(stack, config_dir, base, base_config, f"the base, {ref},")
+        folder = base_config or read_stack(base, stack).plain("lakezone:configDir") or "config"
+        return _with_settings(before, base / folder), after
 
 
 def against_config(stack: str, config_dir: Path | None, base_config: Path) -> tuple[PlanSnapshot, PlanSnapshot]:
@@ -41,15 +46,22 @@ def against_config(stack: str, config_dir: Path | None, base_config: Path) -> tu
     return _plan_both(stack, config_dir, Path(), base_config, f"the base, {base_config},")
 
 
-def against_plan(stack: str, config_dir: Path | None, file: Path) -> tuple[PlanSnapshot, PlanSnapshot]:
-    """Reads the base from a saved `plan --json`, and plans the project as it is now."""
-    try:
-        base = PlanSnapshot.read(json.loads(file.read_bytes()), str(file))
-    except (ValueError, RecursionError) as error:
-        raise DiffError(f"{file} is not JSON ({error}). Write it with `lakezone plan --json`.") from None
-    if base.stack != stack:
-        raise DiffError(f"{file} is a plan of stack {quoted(base.stack)}, not of {quoted(stack)}. Pass --stack.")
-    return base, _plan_this_change(stack, config_dir)
+def against_plan(
+    stack: str, config_dir: Path | None, file: Path, base_config: Path | None = None
+) -> tuple[PlanSnapshot, PlanSnapshot]:
+    """Reads the base from a saved `plan --json`, and plans the project as it is now.
+
+    `base_config` is the config that the saved plan was made from.
+    """
+    base = PlanSnapshot.of(SavedPlan.read(file, stack), str(file))
+    return _with_settings(base, base_config) if base_config else base, _plan_this_change(stack, config_dir)
+
+
+def _with_settings(snapshot: PlanSnapshot, config_dir: Path) -> PlanSnapshot:
+    """Gives a plan from lakezone 0.1, which has no record of its settings, those in its config folder."""
+    if snapshot.settings:
+        return snapshot
+    return replace(snapshot, settings=RecordedSettings.model_validate(read_settings(config_dir, snapshot.stack)))
 
 
 def _plan_both(

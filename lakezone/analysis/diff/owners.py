@@ -1,8 +1,7 @@
-"""Changes to an owner that would strand its files, or that an environment's override defeats."""
+"""Changes to an owner that would strand its files."""
 
 from collections.abc import Iterator
 
-from lakezone.config.overrides import ACCEPTED_CHANGES_KEY
 from lakezone.core.facts import OwnerFacts
 from lakezone.core.layers import STAGING_LAYERS
 
@@ -44,25 +43,3 @@ def stranded_folders(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeC
             what = f"Write-once for the {subject} is shortened from {old_days} to {new.write_once_days} days."
             instead = "Keep the period. A locked policy refuses this."
             yield UnsafeChange(f"write-once:{zone}/{name}:{new.write_once_days}", what, instead, zone)
-
-
-def defeated_edits(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
-    """Finds an edit that takes something away, while the environment's own file still has it."""
-    written_before = base.in_force | {override.key: override.written for override in base.overrides}
-    for override in head.overrides:
-        if override.key == ACCEPTED_CHANGES_KEY:
-            continue
-        taken_away = set(written_before.get(override.key, ())) - set(override.written)
-        for value in sorted(taken_away & set(override.effective)):
-            edit = _edit_in_words(override.key, value)
-            what = f"{edit}, but not in stack {head.stack}: {override.place} overrides that."
-            instead = f"Make the same change at {override.place}."
-            yield UnsafeChange(f"override:{override.key}:{value}", what, instead, zone=None)
-
-
-def _edit_in_words(key: str, value: str) -> str:
-    if key.endswith(".retired"):
-        return f"{value} is retired"
-    if key.endswith(".delete_after_days"):
-        return f"{key} is no longer {value}"
-    return f"{value} is taken off {key}"

@@ -1,32 +1,24 @@
 """One side of a comparison, read from the JSON of a plan."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from typing import Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import ValidationError
 
 from lakezone.analysis.access.model import AccessModel
+from lakezone.analysis.rules.rule import Rule
 from lakezone.config.overrides import ACCEPTED_CHANGES_KEY, Override
+from lakezone.config.recorded_settings import RecordedSettings
 from lakezone.core.facts import FactsError, OwnerFacts, PlatformFacts
 from lakezone.plan.graph import Graph
-from lakezone.plan.migration import migrated
-from lakezone.plan.records import FORMAT
 from lakezone.plan.resource import Resource
+from lakezone.plan.saved import SavedPlan
 
 
 class DiffError(Exception):
     """A side of the comparison can't be planned or read."""
-
-
-class _SavedPlan(BaseModel):
-    """The keys of `plan --json` that a comparison reads."""
-
-    model_config = ConfigDict(defer_build=True)
-
-    stack: str
-    resources: list[Resource]
-    overrides: list[Override]
-    in_force: dict[str, list[str]]
 
 
 @dataclass(frozen=True)
@@ -36,29 +28,28 @@ class PlanSnapshot:
     overrides: list[Override]
     in_force: dict[str, list[str]]
     accepted: set[str]  # the ids under `accepted_changes`
+    settings: RecordedSettings | None  # a plan from lakezone 0.1 has none
+    project_rules: Sequence[Rule] = ()
+    read_at: datetime = field(default_factory=lambda: datetime.now(UTC))  # decides which windows have run
 
     @classmethod
     def read(cls, plan: Any, source: str) -> Self:
         """Reads parsed JSON. `source` says where it came from, for an error."""
-        if not isinstance(plan, dict) or "format" not in plan:
-            raise DiffError(f"{source} is not the output of `lakezone plan --json`.")
-        if plan["format"] != FORMAT:
-            raise DiffError(f"{source} has format {plan['format']!r}, and this lakezone reads {FORMAT}.")
+        return cls.of(SavedPlan.from_json(plan, source), source)
+
+    @classmethod
+    def of(cls, saved: SavedPlan, source: str) -> Self:
+        graph = saved.plan.graph
         try:
-            saved = _SavedPlan.model_validate(plan)
-            graph = Graph(migrated(saved.resources))
             accepted = {id_ for _, platform in graph.all_facts(PlatformFacts) for id_ in platform.accepted_changes}
-            return cls(saved.stack, AccessModel(graph), saved.overrides, saved.in_force, accepted)
-        except ValidationError as failure:
-            error = failure.errors()[0]
-            why = f"{'.'.join(map(str, error['loc']))}: {error['msg']}"
-        except (FactsError, KeyError) as error:
-            why = str(error)
-        raise DiffError(f"{source} is not a whole plan ({why}). Write it again with `plan --json`.")
+            settings = RecordedSettings.model_validate(saved.settings) if saved.settings else None
+            return cls(saved.plan.stack, AccessModel(graph), saved.overrides, saved.in_force, accepted, settings)
+        except (FactsError, KeyError, ValidationError) as error:
+            raise DiffError(f"{source} is not a whole plan ({error}). Write it again with `plan --json`.") from None
 
     @classmethod
     def empty(cls, stack: str) -> Self:
-        return cls(stack, AccessModel(Graph(())), [], {}, set())
+        return cls(stack, AccessModel(Graph(())), [], {}, set(), None)
 
     @property
     def graph(self) -> Graph:

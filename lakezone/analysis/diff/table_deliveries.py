@@ -4,6 +4,8 @@ from collections.abc import Iterator
 
 from lakezone.core.naming import digest
 
+from .settings.owner_keys import DEFAULT_REJECTED_ABOVE
+from .settings.words import as_percentage
 from .snapshot import PlanSnapshot
 from .table_edits import TableEdit, table_edits
 from .unsafe_change import UnsafeChange
@@ -23,7 +25,6 @@ _LET_THROUGH = {
     "future": "a delivery that is stamped in the future",
     "crashes": "a delivery that has killed the job twice",
 }
-_DEFAULT_REJECTED_ABOVE = {"master": 0.0, "transactional": 50.0}
 
 
 def discarded(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
@@ -118,18 +119,14 @@ def loosened_holds(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeCha
 def _loosened(edit: TableEdit) -> Iterator[tuple[str, str, str]]:
     """Yields the key of each hold that is looser than before, its new setting, and what that lets through."""
     old, new = edit.tables
-    default = _DEFAULT_REJECTED_ABOVE[edit.new.kind]  # a change of kind is reported by itself
+    default = DEFAULT_REJECTED_ABOVE[edit.new.kind]  # a change of kind is reported by itself
     before, after = (default if table.rejected_above is None else table.rejected_above for table in edit.tables)
     if after > before:
-        yield "rejected_above", _percentage(after), f"a delivery with up to {after:g}% of its rows rejected"
+        yield "rejected_above", as_percentage(after), f"a delivery with up to {after:g}% of its rows rejected"
     if new.shrinks_by > old.shrinks_by:
-        yield "shrinks_by", _percentage(new.shrinks_by), f"a snapshot that shrinks by up to {new.shrinks_by:g}%"
+        yield "shrinks_by", as_percentage(new.shrinks_by), f"a snapshot that shrinks by up to {new.shrinks_by:g}%"
     for key in _only_in(new.holds_off, old.holds_off):
         yield key, "allow", _LET_THROUGH.get(key, "a doubtful delivery")
-
-
-def _percentage(value: float) -> str:
-    return "allow" if value == 100 else f"{value:.9g}%"
 
 
 def _only_in(entries: list[str], others: list[str]) -> list[str]:

@@ -62,6 +62,43 @@ def probably_renamed(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeC
                 yield UnsafeChange(f"renamed:{edit.name}:{column}", what, instead, edit.zone)
 
 
+def removed_columns(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
+    """Finds a column that leaves the contract with none joining it, or whose history goes to another that stays."""
+    for edit in table_edits(base, head):
+        new_names = {column: edit.new_name_of(column) for column, _ in edit.old.columns}
+        is_any_joining = any(column not in new_names.values() for column, _ in edit.new.columns)
+        decided = set(edit.new.table.accept + edit.new.table.discard)
+        decided_before = set(edit.old.table.accept + edit.old.table.discard)
+        for column, new_name in new_names.items():
+            entry = f"column={column}"
+            # A new entry in `accept` or `discard`, and a column that may have been renamed, are reported as such.
+            if new_name is None and (entry in decided_before or not (is_any_joining or entry in decided)):
+                what = (
+                    f"Column {column} leaves the contract of {edit.name}. It is empty in new rows, and files that "
+                    "still have it are rejected unless `extraColumns` is `ignore`."
+                )
+                instead = "Make sure that the source has stopped sending it and nobody reads it, then accept this."
+                yield UnsafeChange(f"column-removed:{edit.name}:{column}", what, instead, edit.zone)
+            elif new_name and new_name.casefold() != column.casefold() and [*new_names.values()].count(new_name) > 1:
+                what = f"Column {column} of {edit.name} is merged into {new_name}, which has a history of its own."
+                instead = "If the two don't hold the same thing, take it out of `renamedFrom`. If they do, accept this."
+                yield UnsafeChange(f"column-merged:{edit.name}:{column}:{new_name}", what, instead, edit.zone)
+
+
+def unlabelled(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
+    """Finds a column that stays, and is no longer labelled as personal."""
+    for edit in table_edits(base, head):
+        for old_column in edit.old.personal:
+            column = edit.new_name_of(old_column)
+            if column and column not in edit.new.personal:
+                what = (
+                    f"Column {column} of {edit.name} is no longer labelled as personal, "
+                    "so `check` would let it into general folders."
+                )
+                instead = "Keep the label. If neither old rows nor new ones have personal data there, accept this."
+                yield UnsafeChange(f"personal:{edit.name}:{column}", what, instead, edit.zone)
+
+
 def changed_kind(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
     for edit in table_edits(base, head):
         old, new = edit.old.kind, edit.new.kind

@@ -17,5 +17,5 @@ class UnsafeChange:
         return {"id": self.id, "what": self.what, "instead": self.instead}
 
 
-# Takes the plan before a change and the plan after it.
-ChangeCheck = Callable[[PlanSnapshot, PlanSnapshot], Iterable[UnsafeChange]]
+# Takes the plan before a change and the plan after it. It may also yield a sentence on a change that is worth telling.
+ChangeCheck = Callable[[PlanSnapshot, PlanSnapshot], Iterable[UnsafeChange | str]]

@@ -16,6 +16,7 @@ from .model import PurviewModel
 from .resource_types import PURVIEW_ACCOUNT
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
     from lakezone.analysis.extension import Analysis
     from lakezone.components import SharedRef, SharedResources
     from lakezone.live.extension import LiveChecks
@@ -63,6 +64,11 @@ class PurviewService(SharedService[PurviewConfig]):
         from .live import PurviewLiveChecks
 
         return PurviewLiveChecks()
+
+    def meanings(self) -> Meanings:
+        from .meanings import MEANINGS
+
+        return MEANINGS
 
 
 FEATURE = PurviewService()

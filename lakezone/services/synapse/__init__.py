@@ -18,6 +18,7 @@ from .config import SynapseConfig, missing_pool_faults
 from .resource_types import BIG_DATA_POOL, DEDICATED_SQL_POOL, WORKSPACE
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
     from lakezone.analysis.extension import Analysis
     from lakezone.components import ServiceInZone, ZoneRef
     from lakezone.live.extension import LiveChecks
@@ -53,6 +54,11 @@ class SynapseService(ZoneService[SynapseConfig]):
         from .live import SynapseLiveChecks
 
         return SynapseLiveChecks()
+
+    def meanings(self) -> Meanings:
+        from .meanings import MEANINGS
+
+        return MEANINGS
 
 
 FEATURE = SynapseService()

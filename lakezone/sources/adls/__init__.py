@@ -17,6 +17,7 @@ from . import model
 from .config import AdlsSourceConfig, address_faults
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
     from lakezone.components import IngestionRef
     from lakezone.sources.copying.resources import Connector
 
@@ -44,6 +45,11 @@ class AdlsSource(CopiedSource[AdlsSourceConfig]):
         from .resources import connector
 
         return connector(config, ingestion)
+
+    def meanings(self) -> Meanings:
+        from .meanings import MEANINGS
+
+        return {**super().meanings(), **MEANINGS}
 
 
 FEATURE = AdlsSource()

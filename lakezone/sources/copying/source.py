@@ -17,6 +17,7 @@ from .config import CopiedSourceConfig
 from .model import copy_objects
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
     from lakezone.components import IngestionRef
 
     from .resources import Connector
@@ -61,3 +62,8 @@ class CopiedSource(Source[CopiedConfigT]):
         from .resources import build_copies
 
         build_copies(self.connector(config, ingestion), ingestion)
+
+    def meanings(self) -> Meanings:
+        from .meanings import MEANINGS
+
+        return MEANINGS

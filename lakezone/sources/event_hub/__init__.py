@@ -16,6 +16,7 @@ from .config import EventHubSourceConfig, stream_faults
 from .resource_types import EVENT_HUB, NAMESPACE
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
     from lakezone.analysis.extension import Analysis
     from lakezone.components import OwnerRef, ZoneRef
 
@@ -45,6 +46,11 @@ class EventHubSource(Source[EventHubSourceConfig]):
         from .analysis import ANALYSIS
 
         return ANALYSIS
+
+    def meanings(self) -> Meanings:
+        from .meanings import MEANINGS
+
+        return MEANINGS
 
 
 FEATURE = EventHubSource()

@@ -10,6 +10,7 @@ from lakezone.sources.copying import CopiedSource
 from .config import S3SourceConfig
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
     from lakezone.components import IngestionRef
     from lakezone.sources.copying.resources import Connector
 
@@ -26,6 +27,11 @@ class S3Source(CopiedSource[S3SourceConfig]):
         from .resources import connector
 
         return connector(config, ingestion)
+
+    def meanings(self) -> Meanings:
+        from .meanings import MEANINGS
+
+        return {**super().meanings(), **MEANINGS}
 
 
 FEATURE = S3Source()

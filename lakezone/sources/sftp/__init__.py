@@ -11,6 +11,7 @@ from lakezone.sources.copying import CopiedSource
 from .config import SftpSourceConfig
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
     from lakezone.components import IngestionRef
     from lakezone.sources.copying.resources import Connector
 
@@ -33,6 +34,11 @@ class SftpSource(CopiedSource[SftpSourceConfig]):
         from .resources import connector
 
         return connector(config, ingestion)
+
+    def meanings(self) -> Meanings:
+        from .meanings import MEANINGS
+
+        return {**super().meanings(), **MEANINGS}
 
 
 FEATURE = SftpSource()

@@ -88,7 +88,7 @@ def without_zone_overrides(edit):
         (
             lambda p: p.set(CRM, retired=True),
             ["override:zones.sales.integrations.crm.retired"],
-            "crm is retired, but not",
+            "`retired` goes from false to true, but not",
         ),
     ],
 )

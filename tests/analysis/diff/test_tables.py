@@ -49,11 +49,12 @@ def test_a_column_that_leaves_while_another_joins_needs_a_decision(example, exam
     assert list(unsafe(example_snapshot, head)) == [f"accept:{ORDERS}:column=ordered"]
 
 
-def test_a_column_that_only_joins_or_only_leaves_is_safe(example, example_snapshot):
+def test_a_column_that_only_joins_is_safe_and_one_that_only_leaves_is_not(example, example_snapshot):
     added = "    properties:\n      - {name: note, logicalType: string}\n"
     head = snapshot_of(example.replace(ORDERS_CONTRACT, "    properties:\n", added))
 
-    assert unsafe(example_snapshot, head) == unsafe(head, example_snapshot) == {}
+    assert unsafe(example_snapshot, head) == {}
+    assert list(unsafe(head, example_snapshot)) == [f"column-removed:{ORDERS}:note"]
 
 
 def test_the_key_the_changes_and_the_type_follow_a_renamed_column(example):
@@ -67,7 +68,7 @@ def test_the_key_the_changes_and_the_type_follow_a_renamed_column(example):
 
 
 def test_a_new_key_and_a_meaning_for_resent_files_are_unsafe(example, example_snapshot):
-    head = with_keys(example.replace(ORDERS_CONTRACT, ", primaryKey: true", ""), resent="replace")
+    head = with_keys(example.replace(ORDERS_CONTRACT, "primaryKey: true", "required: true"), resent="replace")
 
     assert list(unsafe(example_snapshot, head)) == [f"primary-key:{ORDERS}:none", f"resent:{ORDERS}:replace"]
     assert list(unsafe(head, example_snapshot)) == [f"primary-key:{ORDERS}:order_id", f"resent:{ORDERS}:none"]

@@ -1,0 +1,26 @@
+"""Finds what a change to a key means: the core's keys, and those of sources and services."""
+
+from functools import cache
+
+from lakezone import registry
+from lakezone.features import Feature
+
+from . import contract_keys, owner_keys, platform_keys
+from .meaning import UNCLASSIFIED, Meaning, Meanings
+
+
+def meaning_of(section: type, key: str) -> Meaning:
+    """Returns the meaning of a key of a config's section or of a contract. A class inherits those of its bases."""
+    return _meanings_in(section, registry.features()).get(key, UNCLASSIFIED)
+
+
+@cache
+def _meanings_in(section: type, features: tuple[Feature, ...]) -> dict[str, Meaning]:
+    tables: list[Meanings] = [platform_keys.MEANINGS, owner_keys.MEANINGS, contract_keys.MEANINGS]
+    tables += [feature.meanings() for feature in features]
+    return {
+        key: meaning
+        for base in reversed(section.__mro__)
+        for table in tables
+        for key, meaning in table.get(base, {}).items()
+    }

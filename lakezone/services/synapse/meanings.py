@@ -1,0 +1,27 @@
+"""What a change means to each key under a zone's `synapse`."""
+
+from lakezone.analysis.diff.settings.directions import CHANGES, IS_REMOVED, TURNS_OFF
+from lakezone.analysis.diff.settings.meaning import WORTH_TELLING, Meanings, unsafe
+from lakezone.config.zones import ZoneConfig
+
+from .config import SparkPoolConfig, SqlPoolConfig, SynapseConfig
+
+_SAVE_IT_FIRST = "Copy out what its users made there, then accept this."
+
+MEANINGS: Meanings = {
+    ZoneConfig: {
+        "synapse": unsafe(IS_REMOVED, "The workspace is deleted, with its pools and scripts.", _SAVE_IT_FIRST)
+    },
+    SynapseConfig: {
+        "admins": WORTH_TELLING.weaker(CHANGES),
+        "spark_pool": WORTH_TELLING,
+        "sql_pool": unsafe(IS_REMOVED, "The warehouse is deleted, with all its tables.", _SAVE_IT_FIRST),
+        "managed_endpoints": unsafe(
+            TURNS_OFF,
+            "The workspace loses its private endpoints, and may no longer reach the lake.",
+            "Make sure that the lake's firewall lets it in, then accept this.",
+        ),
+    },
+    SparkPoolConfig: {"node_size": WORTH_TELLING, "max_nodes": WORTH_TELLING},
+    SqlPoolConfig: {"size": WORTH_TELLING},
+}
