@@ -26,6 +26,12 @@ COMMANDS = {  # the arguments of each, and the most that it may take as a multip
     "who-can": (["who-can", "read", PLACE], 1.2),
     "diff": (["diff", "--base-config", "base"], 1.6),
 }
+SAVED_PLAN = "plan.json"
+ON_A_SAVED_PLAN = {name: COMMANDS[name][0] for name in ("check", "can", "who-can")} | {
+    "report": ["report"],
+    "access": ["access", "--csv"],
+}
+SAVED_PLAN_GOAL = 0.25  # from 100 integrations on. Below that, starting Python takes most of the time
 
 
 class Run(NamedTuple):
@@ -76,7 +82,7 @@ def measure(root: Path, size: int) -> tuple[Run, bool]:
     shutil.copytree(project.config, root / "base")
     project.set("zones/zone-0/integrations/source-1.yaml", raw={"general": {"readers": ["analysts"]}})
     run(root, "-m", "lakezone", "plan", "--json")  # also fills the caches of bytecode and of the disk
-    resources = json.loads((root / "output").read_bytes())["resources"]
+    resources = json.loads((root / "output").rename(root / SAVED_PLAN).read_bytes())["resources"]
     count, chain = len(resources), longest_chain(resources)
     del resources
     times = 3 if size <= 100 else 1
@@ -88,6 +94,10 @@ def measure(root: Path, size: int) -> tuple[Run, bool]:
     for name, (arguments, goal) in COMMANDS.items():
         command = median_run(times, root, "-m", "lakezone", *arguments)
         goal_results.append(report_ratio(f"{name} / plan", command.seconds / plan.seconds, goal))
+    for name, arguments in ON_A_SAVED_PLAN.items():
+        command = median_run(times, root, "-m", "lakezone", *arguments, "--plan", SAVED_PLAN)
+        goal = SAVED_PLAN_GOAL if size >= 100 else None
+        goal_results.append(report_ratio(f"{name} --plan / plan", command.seconds / plan.seconds, goal))
     return plan, all(goal_results)
 
 

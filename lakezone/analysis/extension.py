@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from lakezone.plan.graph import Graph
     from lakezone.plan.resource import Resource
 
+    from .access.model import AccessModel
     from .access.principals import Principal
     from .access.roles import RoleDefinition
     from .access.routes import AccessRoute
@@ -37,6 +38,16 @@ class ZoneDetails:
     fields: Mapping[str, Any] = field(default_factory=dict)  # more keys for the zone in `report --json`
 
 
+@dataclass(frozen=True)
+class ServiceRole:
+    """A role that a service keeps itself, so that no Azure role assignment shows it."""
+
+    holder: str  # a principal's key
+    role: str
+    scope: str  # what it is held on, in words
+    service: str  # its route in `lakezone access`, such as `purview`
+
+
 @dataclass(frozen=True, kw_only=True)
 class Analysis:
     """Every part of it reads the plan's resources, never the config, so it also covers what users add themselves."""
@@ -52,6 +63,9 @@ class Analysis:
 
     principals: Callable[[Graph], Iterable[Principal]] = lambda _: ()
     """Names its identities, and says what is expected of them."""
+
+    roles: Callable[[AccessModel], Iterable[ServiceRole]] = lambda _: ()
+    """The roles that it gives in some other way than an Azure role assignment, for `lakezone access`."""
 
     built_in_roles: Mapping[str, RoleDefinition] = field(default_factory=dict)
     """The Azure roles that it assigns, by GUID. A role that nothing defines counts as opening all data in its scope."""

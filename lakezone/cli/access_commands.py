@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from lakezone.analysis.access.advice import how_to_grant
-from lakezone.analysis.access.caveats import network_warning, unseen
+from lakezone.analysis.access.caveats import network_warning, retirement_note, unseen
 from lakezone.analysis.access.decide import decide
 from lakezone.analysis.access.model import AccessModel
 from lakezone.analysis.access.questions import find_principal, find_target
@@ -40,20 +40,23 @@ def can(
         principal = find_principal(access, who, target.folder.zone)
         decision = decide(access, principal, operation, target)
     fix = None if decision.allowed else how_to_grant(access, planned.document, principal, operation, target)
-    network = network_warning(access, principal, target)
+    network, retired = network_warning(access, principal, target), retirement_note(target)
     blind_spots = unseen(access.graph)
 
     if as_json:
         question = {"principal": principal.name, "operation": operation, "path": target.label}
-        print_json(question | vars(decision) | {"fix": fix, "network": network, "unseen": blind_spots})
+        caveats = {"network": network, "retired": retired, "unseen": blind_spots}
+        print_json(question | vars(decision) | {"fix": fix} | caveats)
     else:
         verdict = f"allowed: {principal.name} can" if decision.allowed else f"denied: {principal.name} can't"
         lines = [f"{verdict} {operation} {target.label}", f"  {decision.reason}"]
         if network:
             lines.append(f"warning: {network}")
+        if retired:
+            lines.append(f"note: {retired}")
         if fix:
             lines += ["", *fix.splitlines()]
-        print_lines([*lines, *_unseen_lines(blind_spots)])
+        print_lines([*lines, *unseen_lines(blind_spots)])
     raise typer.Exit(0 if decision.allowed else FINDING)
 
 
@@ -70,9 +73,10 @@ def who_can(
         access = AccessModel(chosen_plan(stack, config, plan).plan.graph)
         target = find_target(access, place)
         rows = allowed_principals(access, operation, target)
-    blind_spots = unseen(access.graph)
+    blind_spots, retired = unseen(access.graph), retirement_note(target)
     if as_json:
-        print_json({"operation": operation, "path": target.label, "principals": rows, "unseen": blind_spots})
+        question = {"operation": operation, "path": target.label}
+        print_json(question | {"principals": rows, "retired": retired, "unseen": blind_spots})
         return
 
     lines = [f"These can {operation} {target.label}:" if rows else f"Nobody can {operation} {target.label}."]
@@ -81,8 +85,10 @@ def who_can(
         lines.append(f"  {row['principal']:<{width}}  {row['reason']}")
         if row["network"]:
             lines.append(f"  {'':<{width}}  warning: {row['network']}")
-    print_lines([*lines, *_unseen_lines(blind_spots)])
+    if retired:
+        lines.append(f"note: {retired}")
+    print_lines([*lines, *unseen_lines(blind_spots)])
 
 
-def _unseen_lines(blind_spots: list[str]) -> list[str]:
+def unseen_lines(blind_spots: list[str]) -> list[str]:
     return ["", "A plan can't see:", *(f"  - {blind_spot}" for blind_spot in blind_spots)]

@@ -24,6 +24,7 @@ from .plan_view import show_plan
 from .process_command import process
 from .progress import plan_here
 from .report_command import report
+from .review_command import access
 from .share_command import share
 from .show_command import show
 from .transform_command import transform
@@ -87,7 +88,7 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-_ON_THE_CONFIG = (init, plan, check, can, who_can, diff, report)
+_ON_THE_CONFIG = (init, plan, check, can, who_can, access, diff, report)
 _ON_DATA = (deliver, run, show, process, transform)
 for command in (*_ON_THE_CONFIG, *_ON_DATA, doctor, verify, share, image, schemas):
     app.command()(command)

@@ -9,7 +9,7 @@ from lakezone.analysis.rules.evaluate import utc_today
 from lakezone.core.facts import DirectoryFacts
 from lakezone.core.problems import quoted
 
-from .check_controls import control_rows, control_table
+from .check_controls import control_rows, control_table, unmapped_findings
 from .check_report import CheckReport
 from .check_sarif import as_sarif
 from .options import AsJson, ConfigDir, OptionalStack, PlanFile
@@ -48,7 +48,8 @@ def check(
     if sarif:
         print_json(as_sarif(report))
     elif as_json and framework_id:
-        print_json(report.json() | {"framework": framework_id, "controls": control_rows(report, framework_id)})
+        controls, unmapped = control_rows(report, framework_id), unmapped_findings(report, framework_id)
+        print_json(report.json() | {"framework": framework_id, "controls": controls, "unmapped": unmapped})
     elif as_json:
         print_json(report.json())
     elif framework_id:

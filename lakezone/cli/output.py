@@ -29,12 +29,12 @@ def print_json(result: Any, indented: bool = True) -> None:
     typer.echo(json.dumps(result, indent=2 if indented else None))
 
 
-def print_lines(lines: list[str]) -> None:
+def print_lines(lines: list[str], err: bool = False) -> None:
     """Prints the lines, with a space in place of each control character.
 
     So a user's text can't send commands to the terminal, or start a new line that CI would obey.
     """
-    typer.echo("\n".join(_printable(line) for line in lines))
+    typer.echo("\n".join(_printable(line) for line in lines), err=err)
 
 
 def print_csv(rows: Iterable[Iterable[str]]) -> None:

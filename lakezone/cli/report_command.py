@@ -11,7 +11,7 @@ from lakezone.analysis.rules.controls import FRAMEWORKS
 from lakezone.analysis.rules.evaluate import utc_today
 from lakezone.analysis.rules.rule import Rule
 
-from .check_controls import EVIDENCE_ONLY, control_rows
+from .check_controls import EVIDENCE_ONLY, control_rows, unmapped_findings
 from .check_report import CheckReport
 from .options import ConfigDir, OptionalStack, PlanFile
 from .output import count, print_json, print_lines, reporting_bad_input
@@ -56,7 +56,13 @@ def _report_data(planned: AnyPlan, project_rules: list[Rule]) -> dict[str, Any]:
     today = utc_today()
     check_report = CheckReport(planned, project_rules, today)
     frameworks = [
-        {"id": id_, "title": title, "controls": control_rows(check_report, id_)} for id_, title in FRAMEWORKS.items()
+        {
+            "id": id_,
+            "title": title,
+            "controls": control_rows(check_report, id_),
+            "unmapped": unmapped_findings(check_report, id_),
+        }
+        for id_, title in FRAMEWORKS.items()
     ]
     checks = check_report.json() | {"frameworks": frameworks, "evidence_only": EVIDENCE_ONLY}
     return page_data(planned.plan, checks, today)

@@ -10,7 +10,7 @@ from lakezone.core.naming import browsers_group_key, folder_group_key, general_r
 from lakezone.core.problems import KeyPath
 from lakezone.core.yaml_tree import Node
 
-from .decide import acl_steps
+from .direct import acl_steps
 from .folders import ManagedFolder
 from .layer_table import why_forbidden
 from .model import AccessModel, Target
@@ -45,14 +45,20 @@ def how_to_grant(access: AccessModel, document: Node, who: Principal, operation:
     if operation == "delete" and not target.below:
         return "No grant allows that. To ask about the files in a folder, name one."
 
-    by_route = next(filter(None, (route.granting_key(operation, folder) for route in access.routes)), None)
-    group, path = (None, by_route) if by_route else _granting_group(access, operation, target)
+    route = next((route for route in access.routes if route.granting_key(operation, folder)), None)
+    if route:
+        group, path = None, route.granting_key(operation, folder)
+        granted_on = [link.folder for link in route.linked_folders(operation, folder)]
+    else:
+        group, path = _granting_group(access, operation, target)
+        granted_on = [folder] if folder.data_class else []
     if not path:
         return "No grant allows that: files belong in an owner's general or sensitive folder."
     if not who.in_config:
         return "Only a name from `principals`, or an owner's identity, can be given access."
-    if folder.data_class and not by_route and (objection := _layer_objection(access, who, folder, writing)):
-        return f"A grant would fail `lakezone check`: {objection}."
+    for granted in granted_on:
+        if objection := _layer_objection(access, who, granted, writing):
+            return f"A grant would fail `lakezone check`: {objection}."
     if owner := _retired_owner(access, who, folder):
         place = document.nearest((*owner.config_path, "retired")).place
         return f"{owner.owner} is retired. First remove `retired: true` at {place}."

@@ -29,6 +29,16 @@ def unseen(graph: Graph) -> list[str]:
     return [*describe_unreadable(graph), *_NEVER_IN_A_PLAN]
 
 
+def retirement_note(target: Target) -> str | None:
+    """Says what stays open in the folder of a retired owner."""
+    if not (owner := target.folder.retired_owner):
+        return None
+    return (
+        f"{owner} is retired, which empties the lists in its own file. Its data is kept: a data role still opens it, "
+        "and its general folders stay open to the zone's general_readers."
+    )
+
+
 def network_caveat(access: AccessModel, who: Principal, target: Target) -> NetworkCaveat | None:
     """Says what may keep an identity of another zone from the target.
 

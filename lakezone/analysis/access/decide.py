@@ -1,157 +1,140 @@
-"""Decides a request in Azure's order: roles, then their conditions, then ACLs from the root down."""
+"""Decides a request by every route: someone's own roles and ACL entries, and then any chain of indirect routes."""
 
+from collections import deque
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import get_args
+from dataclasses import replace
+from functools import cached_property
 
-from lakezone.resource_types.storage import BLOBS
-
-from .acl import Acl, check_acl, inherited_acl
-from .conditions import ANY_FILE, ConditionRequest, evaluate_condition
+from .conditions import ANY_FILE
+from .direct import Decision, decide_directly, direct_candidates
+from .folders import ManagedFolder
 from .model import AccessModel, Target
 from .principals import Principal
-from .roles import Operation, RoleAssignment
-from .routes import IndirectAccess
+from .roles import Operation
+from .routes import AccessRoute, IndirectAccess
+
+__all__ = ["ANYONE", "Decision", "decide", "decide_directly", "who_can"]
 
 ANYONE = Principal("", "(anyone in the tenant)", "unknown")
-_OPERATIONS = get_args(Operation)
-_CONTAINERS = BLOBS.removesuffix("/blobs")
-
-
-@dataclass(frozen=True)
-class Decision:
-    allowed: bool
-    by: str  # role, acl, write-once, or the id of an indirect route
-    reason: str
-
-    def __bool__(self) -> bool:
-        return self.allowed
-
-
-@dataclass(frozen=True)
-class AclStep:
-    """The permission bits that one path's ACL must give."""
-
-    path: str
-    acl: Acl
-    wanted: str
 
 
 def decide(access: AccessModel, who: Principal, operation: Operation, target: Target) -> Decision:
     """Returns the first route that allows the request, or else why the direct one does not."""
-    direct = decide_directly(access, who, operation, target)
-    if direct.allowed or who.key not in access.with_indirect_access:
-        return direct
-    indirect = next(_indirect_access(access, who, operation, target), None)
-    return Decision(True, indirect.route, indirect.reason) if indirect else direct
+    return _Request(access, operation, target).decide(who)
 
 
 def who_can(access: AccessModel, operation: Operation, target: Target) -> list[tuple[Principal, Decision]]:
     """Returns everyone who is allowed, each with the reason."""
-    keys = _direct_candidates(access, operation, target) | access.with_indirect_access
-    candidates = sorted((access.principals[key] for key in keys), key=lambda who: who.name)
-    decisions = [(ANYONE, decide_directly(access, ANYONE, operation, target))]
-    decisions += [(who, decide(access, who, operation, target)) for who in candidates if who.kind != "lake_group"]
+    request = _Request(access, operation, target)
+    candidates = sorted((access.principals[key] for key in request.candidates()), key=lambda who: (who.name, who.key))
+    decisions = ((who, request.decide(who)) for who in (ANYONE, *candidates) if who.kind != "lake_group")
     return [(who, decision) for who, decision in decisions if decision.allowed]
 
 
-def decide_directly(access: AccessModel, who: Principal, operation: Operation, target: Target) -> Decision:
-    """Decides by someone's own roles and ACL entries, as Azure Storage does."""
-    if operation not in _OPERATIONS:
-        raise ValueError(f"{operation!r} is not an operation. Use one of: {', '.join(_OPERATIONS)}")
-    if operation == "delete" and (days := target.folder.write_once_days):
-        return Decision(False, "write-once", f"the container is write-once: nobody deletes a file for {days} days")
+class _Place:
+    """One place where a request can be met: its own target, or a folder that is linked to that."""
 
-    unmet_condition = ""
-    for assignment in access.held_by(who, access.file_roles_over(target.folder.container)):
-        if not (actions := assignment.role.file_actions.get(operation)):
-            continue
-        reason = _holding(access, assignment) + access.via(who, assignment.holder)
-        if not assignment.condition:
-            return Decision(True, "role", reason)
-        outcomes = [evaluate_condition(assignment.condition, _request(action, operation, target)) for action in actions]
-        if True in outcomes:
-            return Decision(True, "role", f"{reason}, whose condition holds")
-        if None in outcomes:
-            return Decision(True, "role", f"{reason}, with a condition that can't be judged here, and may hold")
-        unmet_condition = f"the condition on {assignment.role.name} doesn't hold, and "
-    by_acl = _decide_by_acl(access, who, operation, target)
-    return Decision(by_acl.allowed, "acl", unmet_condition + by_acl.reason)
+    def __init__(self, access: AccessModel, operation: Operation, target: Target, folder: ManagedFolder) -> None:
+        self._access = access
+        self._operation: Operation = operation
+        self._target = target
+        self.folder = folder  # the target's, narrowed to the dataset that is asked about
 
+    @cached_property
+    def _exposed(self) -> list[tuple[AccessRoute, set[str]]]:
+        return [
+            (route, self._access.with_members(set(route.exposed_to(self._operation, self.folder))))
+            for route in self._access.routes
+        ]
 
-def acl_steps(target: Target, operation: Operation) -> list[AclStep]:
-    """Returns what each path must grant, from the root down.
+    @cached_property
+    def _direct(self) -> set[str]:
+        return direct_candidates(self._access, self._operation, self._target)
 
-    Reading or writing a managed folder means a file in it. A path below one is a file, unless it is being listed.
-    """
-    below = target.below or ((ANY_FILE,) if operation in ("read", "write") else ())
-    paths = [(folder.path, folder.access) for folder in target.managed]
-    for depth, name in enumerate(below, start=1):
-        is_directory = depth < len(below) or operation == "list"
-        paths.append((f"{paths[-1][0]}/{name}".lstrip("/"), inherited_acl(target.folder.default, is_directory)))
+    @cached_property
+    def candidates(self) -> set[str]:
+        """The keys of all who may get here as themselves, and can do more than anyone can."""
+        return self._direct.union(*(keys for _, keys in self._exposed))
 
-    wanted = ["x" for _ in paths]
-    if operation in ("read", "list"):
-        wanted[-1] = "r" if operation == "read" else "rx"
-    else:  # creating and deleting are changes to the parent, and deleting a directory empties it
-        wanted[-1] = "" if below else "rwx"
-        if len(wanted) > 1:
-            wanted[-2] = "wx"
-    return [AclStep(path, acl, bits) for (path, acl), bits in zip(paths, wanted, strict=True) if bits]
+    @cached_property
+    def _is_open_to_anyone(self) -> bool:
+        return decide_directly(self._access, ANYONE, self._operation, self._target).allowed
 
+    def direct_way(self, who: Principal) -> IndirectAccess | None:
+        if who.key not in self._direct and not self._is_open_to_anyone:
+            return None
+        decision = decide_directly(self._access, who, self._operation, self._target)
+        return IndirectAccess(decision.by, decision.reason) if decision.allowed else None
 
-def _indirect_access(
-    access: AccessModel, who: Principal, operation: Operation, target: Target
-) -> Iterator[IndirectAccess]:
-    for route in access.routes:
-        yield from (IndirectAccess(route.id, reason) for reason in route.exposures(who, operation, target.folder))
-    if identities := access.identities_of(who):
-        for key in sorted(identities.keys() & _direct_candidates(access, operation, target)):
-            if decide_directly(access, access.principals[key], operation, target).allowed:
-                yield identities[key]
+    def indirect_way(self, who: Principal) -> IndirectAccess | None:
+        """Returns how someone gets here through a service, or else by acting as an identity that gets here."""
+        if exposure := self._exposure(who):
+            return exposure
+        identities = self._access.identities_of(who.key)
+        reaching = (key for key in self.candidates if key in identities) if identities else ()
+        for key in sorted(reaching, key=lambda key: (len(identities[key].reason), key)):
+            identity = self._access.principals[key]
+            if last_hop := self.direct_way(identity) or self._exposure(identity):
+                return identities[key].then(last_hop.reason)
+        return None
 
-
-def _direct_candidates(access: AccessModel, operation: Operation, target: Target) -> set[str]:
-    """Returns the keys of those who may directly do more than anyone can: they hold a role, or are in the last ACLs."""
-    in_acls = {entry.who for step in acl_steps(target, operation)[-2:] for entry in step.acl if entry.who}
-    with_roles = {assignment.holder for assignment in access.file_roles_over(target.folder.container)}
-    return access.with_members(in_acls | with_roles)
+    def _exposure(self, who: Principal) -> IndirectAccess | None:
+        for route, keys in self._exposed:
+            if who.key in keys:
+                for reason in route.exposures(who, self._operation, self.folder):
+                    return IndirectAccess(route.id, reason)
+        return None
 
 
-def _decide_by_acl(access: AccessModel, who: Principal, operation: Operation, target: Target) -> Decision:
-    # Asking about a group is asking about any member of it.
-    groups = access.principals.groups_of(who.key) | {who.key}
-    reason = ""
-    for step in acl_steps(target, operation):
-        verdict = check_acl(step.acl, step.wanted, who.key, groups)
-        entry, holder = verdict.entry, "others"
-        if entry and entry.who:
-            holder = " in ".join(access.principals.chain(who.key, entry.who)) or who.name
-        needed = "".join(bit if bit in step.wanted else "-" for bit in "rwx")
-        reason = f"/{step.path} gives {entry.permissions if entry else '---'} to {holder}"
-        if verdict.masked:
-            return Decision(False, "acl", f"{reason}, but its mask withholds {needed}")
-        if not verdict.allowed:
-            return Decision(False, "acl", f"{reason}, and {needed} is needed")
-    if operation == "delete" and not target.path:
-        return Decision(False, "acl", "no ACL lets anyone delete a container")
-    return Decision(True, "acl", reason)
+class _Request:
+    """One operation on one target. It keeps what is the same for every principal that is asked about."""
+
+    def __init__(self, access: AccessModel, operation: Operation, target: Target) -> None:
+        self._access = access
+        self._operation: Operation = operation
+        self._target = target
+        folder = target.folder.for_dataset(target.below[0]) if target.below else target.folder
+        self._place = _Place(access, operation, target, folder)
+
+    def candidates(self) -> set[str]:
+        keys = self._place.candidates.union(*(place.candidates for _, place in self._linked))
+        return keys | self._access.actors_as(keys)
+
+    def decide(self, who: Principal) -> Decision:
+        decision = decide_directly(self._access, who, self._operation, self._target)
+        if not decision.allowed and (way := self._place.indirect_way(who) or self._way_by_link(who)):
+            decision = Decision(True, way.route, way.reason)
+        if decision.allowed and (owner := self._target.folder.retired_owner):
+            return replace(decision, reason=f"{decision.reason}. {owner} is retired, and this route is still open")
+        return decision
+
+    def _way_by_link(self, who: Principal) -> IndirectAccess | None:
+        for link, place in self._linked:
+            if way := place.direct_way(who) or place.indirect_way(who):
+                return IndirectAccess(link.route, f"{link.reason}; there, {way.reason}")
+        return None
+
+    @cached_property
+    def _linked(self) -> list[tuple[IndirectAccess, _Place]]:
+        places = []
+        for link, folder in _linked_folders(self._access, self._operation, self._place.folder):
+            target = self._access.target_of(folder, (folder.dataset, ANY_FILE) if folder.dataset else ())
+            places.append((link, _Place(self._access, self._operation, target, folder)))
+        return places
 
 
-def _holding(access: AccessModel, assignment: RoleAssignment) -> str:
-    role = f"{assignment.role.name}, which {assignment.role.effect}"
-    return f"a deployer holds {role}" if assignment.holder in access.principals.deployers else f"holds {role}"
-
-
-def _request(action: str, operation: Operation, target: Target) -> ConditionRequest:
-    """Returns the attributes that Azure would test a role's condition against."""
-    is_listing = operation == "list"
-    path = target.path if target.below or operation == "delete" else f"{target.path}/{ANY_FILE}".lstrip("/")
-    attributes = {
-        "@Resource[Microsoft.Storage/storageAccounts:name]": target.folder.account_name,
-        f"@Resource[{_CONTAINERS}:name]": target.folder.container_name,
-        f"@Resource[{BLOBS}:path]": None if is_listing else path,
-        f"@Request[{BLOBS}:prefix]": f"{target.path}/".lstrip("/") if is_listing else None,
-    }
-    sub_operation = "Blob.List" if is_listing else None
-    return ConditionRequest(action, sub_operation, {name.lower(): text for name, text in attributes.items()})
+def _linked_folders(
+    access: AccessModel, operation: Operation, start: ManagedFolder
+) -> Iterator[tuple[IndirectAccess, ManagedFolder]]:
+    """Yields each folder that a chain of links leads to, nearest first. A route follows its own links to their end."""
+    seen = {(start.label, start.dataset)}
+    waiting: deque[tuple[ManagedFolder, IndirectAccess | None, AccessRoute | None]] = deque([(start, None, None)])
+    while waiting:
+        folder, so_far, last_route = waiting.popleft()
+        for route in access.routes:
+            for link in () if route is last_route else route.linked_folders(operation, folder):
+                if (link.folder.label, link.folder.dataset) not in seen:
+                    seen.add((link.folder.label, link.folder.dataset))
+                    chain = so_far.then(link.reason) if so_far else IndirectAccess(route.id, link.reason)
+                    waiting.append((link.folder, chain, route))
+                    yield chain, link.folder

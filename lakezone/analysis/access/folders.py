@@ -1,6 +1,6 @@
 """The managed folders of a stack."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from lakezone.core.facts import AclEntryFacts, FoldersFacts, OwnerFacts, ProducedDatasetFacts, TableFolderFacts
@@ -29,6 +29,7 @@ class ManagedFolder:
     resource: Resource  # the one that manages it
     account: Resource | None
     container: Resource | None
+    dataset: str | None = None  # set if a question is about just one of the datasets in it
 
     @property
     def label(self) -> str:
@@ -46,6 +47,11 @@ class ManagedFolder:
         return self.owner and self.owner.owner
 
     @property
+    def retired_owner(self) -> str | None:
+        """The name of its owner, if this is a data folder of one that is retired."""
+        return self.owner.owner if self.data_class and self.owner and self.owner.retired else None
+
+    @property
     def prefix(self) -> str:
         """How the names of its files start, as a lifecycle rule writes them: `raw/data/crm/general/`."""
         return f"{self.container_name}/{self.path}/"
@@ -57,9 +63,21 @@ class ManagedFolder:
 
     @property
     def produced_datasets(self) -> list[ProducedDatasetFacts]:
-        """Its product's datasets of this folder's class."""
+        """Its product's datasets of this folder's class, or the one of them that a question is about."""
         datasets = self.owner.produced_datasets if self.owner else []
-        return [dataset for dataset in datasets if dataset.data_class == self.data_class]
+        return [
+            dataset for dataset in datasets if dataset.data_class == self.data_class and self.is_about(dataset.name)
+        ]
+
+    def for_dataset(self, name: str) -> "ManagedFolder":
+        """Returns the folder as far as it holds one dataset. For a name that is no dataset, that is all of it."""
+        datasets = self.owner.datasets if self.owner else []
+        is_here = any((dataset.name, dataset.data_class) == (name, self.data_class) for dataset in datasets)
+        return replace(self, dataset=name) if is_here else self
+
+    def is_about(self, dataset: str) -> bool:
+        """Whether a question about this folder covers a dataset in it."""
+        return self.dataset in (None, dataset)
 
 
 def read_folders(graph: Graph, principals: PrincipalIndex) -> list[ManagedFolder]:

@@ -1,5 +1,6 @@
 """A stack's folders, principals, roles and indirect routes, read from its resources."""
 
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -10,7 +11,7 @@ from lakezone.plan.resource import Resource
 from .folders import ManagedFolder, read_folders
 from .principals import Principal, PrincipalIndex
 from .roles import RoleAssignment, RoleDefinition, read_assignments
-from .routes import IndirectAccess, route_types
+from .routes import AccessRoute, IndirectAccess, route_types
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,15 @@ class AccessModel:
         self.principals = PrincipalIndex(graph)
         self.folders = read_folders(graph, self.principals)
         self.data_folders = {folder.label: folder for folder in self.folders if folder.data_class}
-        self.assignments = read_assignments(graph, self.principals)
+        self.all_assignments = read_assignments(graph, self.principals)
+        # Those of the roles that bear on data or on secrets.
+        self.assignments = [held for held in self.all_assignments if held.role.permissions or held.role.is_unknown]
         self.routes = [route_type(self) for route_type in route_types()]
         self._folders_by_place = {(folder.zone, folder.container_name, folder.path): folder for folder in self.folders}
         # A report asks the same questions for every folder.
         self._file_roles_over = cache(self._find_file_roles_over)
         self.identities_of = cache(self._find_identities_of)
+        self._next_identities = cache(self._find_next_identities)
 
     def target_of(self, folder: ManagedFolder, below: tuple[str, ...] = ()) -> Target:
         parts = folder.path.split("/") if folder.path else []
@@ -81,17 +85,46 @@ class AccessModel:
     def with_members(self, keys: set[str]) -> set[str]:
         return keys.union(*map(self.principals.members_of, keys))
 
-    @cached_property
-    def with_indirect_access(self) -> set[str]:
-        """The keys of all who may reach data by some other way than their own roles and ACLs."""
-        return self.with_members({key for route in self.routes for key in route.principals()})
+    def actors_as(self, identities: set[str]) -> set[str]:
+        """Returns the keys of all who can act as one of these identities, by any number of hops."""
+        return set().union(*(self._actors.get(identity, ()) for identity in identities))
 
-    def _find_identities_of(self, who: Principal) -> dict[str, IndirectAccess]:
-        """Returns the identities that someone can act as, by key, each with the first way to do so."""
-        found: dict[str, IndirectAccess] = {}
+    @cached_property
+    def _routes_by_principal(self) -> dict[str, list[AccessRoute]]:
+        """The routes that each principal may have, by its key."""
+        routes: defaultdict[str, list[AccessRoute]] = defaultdict(list)
         for route in self.routes:
-            for key, reason in route.identities(who):
-                found.setdefault(key, IndirectAccess(route.id, reason))
+            for key in self.with_members(set(route.principals())):
+                routes[key].append(route)
+        return routes
+
+    @cached_property
+    def _actors(self) -> dict[str, set[str]]:
+        actors: defaultdict[str, set[str]] = defaultdict(set)
+        for key in self._routes_by_principal:
+            for identity in self.identities_of(key):
+                actors[identity].add(key)
+        return actors
+
+    def _find_identities_of(self, key: str) -> dict[str, IndirectAccess]:
+        """Returns the identities that someone can act as, by key, each with the shortest chain of hops to it."""
+        found = dict(self._next_identities(key))
+        waiting = deque(found)
+        while waiting:
+            identity = waiting.popleft()
+            for next_identity, hop in self._next_identities(identity).items():
+                if next_identity != key and next_identity not in found:
+                    found[next_identity] = found[identity].then(hop.reason)
+                    waiting.append(next_identity)
+        return found
+
+    def _find_next_identities(self, key: str) -> dict[str, IndirectAccess]:
+        """Returns the identities that are one hop away."""
+        found: dict[str, IndirectAccess] = {}
+        for route in self._routes_by_principal.get(key, ()):
+            for identity, reason in route.identities(self.principals[key]):
+                if identity != key:
+                    found.setdefault(identity, IndirectAccess(route.id, reason))
         return found
 
     def _find_file_roles_over(self, urn: str) -> list[RoleAssignment]:

@@ -38,13 +38,21 @@ def find_target(access: AccessModel, text: str) -> Target:
     return access.target_of(deepest, below)
 
 
-def find_principal(access: AccessModel, text: str, zone: str) -> Principal:
-    """Finds a principal by its name or its object id. An owner that is named without a zone is in `zone`."""
-    everyone = access.principals.everyone()
+def find_principal(access: AccessModel, text: str, zone: str | None = None) -> Principal:
+    """Finds a principal by its name or its object id.
+
+    An owner that is named without a zone is in `zone`, or else in the only zone that has one of that name.
+    """
+    holders = (access.principals[assignment.holder] for assignment in access.all_assignments)
+    everyone = [*access.principals.everyone(), *(who for who in holders if who.kind != "lake_group")]
     by_name = {who.name: who for who in everyone} | {who.key: who for who in everyone if not who.created}
     if CALLER_NAME in by_name:
         by_name.setdefault("caller", by_name[CALLER_NAME])
-    if found := by_name.get(qualified(text, zone)) or by_name.get(text.lower()):
+    zones = [zone] if zone else {folder.zone for folder in access.folders}
+    names = sorted({qualified(text, zone) for zone in zones} & by_name.keys())
+    if len(names) > 1:
+        raise BadQuestion(f"{quoted(text)} is in several zones. Write one of: {', '.join(names)}")
+    if found := by_name.get(names[0] if names else text) or by_name.get(text.lower()):
         return found
     raise _no_such("principal", text, {who.name.replace(f":{zone}/", ":") for who in everyone if who.in_config})
 

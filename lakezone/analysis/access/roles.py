@@ -124,16 +124,15 @@ class RoleAssignment:
 
 
 def read_assignments(graph: Graph, principals: PrincipalIndex) -> list[RoleAssignment]:
-    """Returns the assignments of every role that bears on data or on secrets."""
+    """Returns every role assignment, once for each holder."""
     built_in = _BUILT_IN | {guid: role for part in feature_analyses() for guid, role in part.built_in_roles.items()}
     custom = {definition.urn: _custom_role(definition) for definition in graph.of(ROLE_DEFINITION.kind)}
     assignments = []
     for resource in graph.of(ROLE_ASSIGNMENT.kind):
         definition = _custom_definition(graph, resource)
         role = custom[definition.urn] if definition else built_in.get(role_guid(resource), _UNKNOWN_ROLE)
-        if role.permissions or role.is_unknown:
-            holders = principals.named_by(resource, "principalId")
-            assignments += [RoleAssignment(resource, role, holder, resource.value("condition")) for holder in holders]
+        holders = principals.named_by(resource, "principalId")
+        assignments += [RoleAssignment(resource, role, holder, resource.value("condition")) for holder in holders]
     return assignments
 
 

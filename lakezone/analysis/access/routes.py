@@ -24,12 +24,26 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class IndirectAccess:
-    route: str  # the `id` of an AccessRoute
+    route: str  # the `id` of an AccessRoute. In a chain, that of the first hop
+    reason: str
+
+    def then(self, next_hop: str) -> IndirectAccess:
+        return IndirectAccess(self.route, f"{self.reason}; then {next_hop}")
+
+
+@dataclass(frozen=True)
+class FolderLink:
+    """Another folder of the lake, such that whoever may do something there in effect does it here."""
+
+    folder: ManagedFolder
     reason: str
 
 
 class AccessRoute:
-    """One indirect way to data. A subclass overrides `principals`, and `identities` or `exposures` or both."""
+    """One indirect way to data. Each describes a single hop, and `decide` chains the hops of all routes.
+
+    A subclass overrides `linked_folders`, or else `principals` together with `identities` or `exposures`.
+    """
 
     id: ClassVar[str]
     """Its name in JSON output."""
@@ -44,8 +58,8 @@ class AccessRoute:
         self.access = access
 
     def principals(self) -> Iterable[str]:
-        """Yields the key of everyone who may have this route. `who-can` asks about them and their members only."""
-        raise NotImplementedError
+        """Yields the keys of all who may have `identities` or `exposures`. Only they and their members are asked."""
+        return ()
 
     def identities(self, who: Principal) -> Iterable[tuple[str, str]]:
         """Yields the key of each identity that someone can act as, with the reason."""
@@ -53,6 +67,14 @@ class AccessRoute:
 
     def exposures(self, who: Principal, operation: Operation, folder: ManagedFolder) -> Iterable[str]:
         """Yields the reason for each way in which someone reaches a folder's data outside the lake, as in a copy."""
+        return ()
+
+    def exposed_to(self, operation: Operation, folder: ManagedFolder) -> Iterable[str]:
+        """Narrows `principals` to those who may have an exposure of one folder. It only saves time."""
+        return self.principals()
+
+    def linked_folders(self, operation: Operation, folder: ManagedFolder) -> Iterable[FolderLink]:
+        """Yields every folder that this route copies the folder's data to, for reading, or from, for writing."""
         return ()
 
     def granting_key(self, operation: Operation, folder: ManagedFolder) -> KeyPath | None:
@@ -115,7 +137,10 @@ class JobStarters(AccessRoute):
 
 def route_types() -> list[type[AccessRoute]]:
     """Returns the core's routes, and then those of every source and service."""
-    return [FactoryAuthors, JobStarters, *(route for part in feature_analyses() for route in part.access_routes)]
+    from .products import ThroughProducts  # which imports this module
+
+    of_features = (route for part in feature_analyses() for route in part.access_routes)
+    return [FactoryAuthors, JobStarters, ThroughProducts, *of_features]
 
 
 def _acting_as(

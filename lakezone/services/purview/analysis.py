@@ -1,11 +1,12 @@
-"""Purview's rule, its scanner as a principal, and its place in the plan's summary and the report."""
+"""Purview's rule, its roles, its scanner as a principal, and its place in the plan's summary and the report."""
 
 from collections.abc import Iterator
 
 from lakezone.analysis.access.model import AccessModel
 from lakezone.analysis.access.principals import Principal
-from lakezone.analysis.extension import Analysis, ZoneDetails, ZoneLink
+from lakezone.analysis.extension import Analysis, ServiceRole, ZoneDetails, ZoneLink
 from lakezone.analysis.rules.rule import Violation, stack_rule
+from lakezone.azure.purview_policy import DATA_CURATOR, DATA_READER, SOURCE_ADMIN
 from lakezone.core.resource_id import ResourceId
 from lakezone.plan.graph import Graph
 from lakezone.resource_types.data_factory import FACTORY
@@ -15,6 +16,8 @@ from .resource_types import PURVIEW_ACCOUNT
 
 SCANNER_NAME = "Purview scanner"
 CATALOG_SOURCE = "lakezone:CatalogSource"
+_COLLECTION, _CURATOR_GRANT = "lakezone:Collection", "lakezone:DataCurator"
+_ROLE_NAMES = {DATA_CURATOR: "Data Curator", DATA_READER: "Data Reader", SOURCE_ADMIN: "Data Source Administrator"}
 
 
 @stack_rule(
@@ -25,7 +28,8 @@ CATALOG_SOURCE = "lakezone:CatalogSource"
     own_controls={"nist-800-53": ("AU-12",), "fedramp-high": ("AU-12",), "iso27001": ("A.12.4.1",)},
 )
 def factory_data_curator(access: AccessModel) -> Iterator[Violation]:
-    grants = access.graph.of("lakezone:DataCurator")
+    """Checks that each factory is linked to Purview, and that its identity is made Data Curator there."""
+    grants = access.graph.of(_CURATOR_GRANT)
     curators = {key for grant in grants for key in access.principals.named_by(grant, "principalId")}
     for factory in access.graph.of(FACTORY.kind):
         if not factory.value("purviewConfiguration.purviewResourceId"):
@@ -40,6 +44,18 @@ def scanners(graph: Graph) -> Iterator[Principal]:
         yield Principal(facts.object_id.lower(), SCANNER_NAME, "scanner", scans=True)
     for account in graph.of(PURVIEW_ACCOUNT.kind):
         yield Principal(account.urn, SCANNER_NAME, "scanner", created=True, scans=True)
+
+
+def collection_roles(access: AccessModel) -> Iterator[ServiceRole]:
+    for collection in access.graph.of(_COLLECTION):
+        for member in collection.known_items("members"):
+            # A group that the stack creates is known by its name, since its id is only a stand-in.
+            holder = access.principals.group_keys.get(member.get("principal", "")) or str(member["id"]).lower()
+            role = _ROLE_NAMES.get(member["role"]) or str(member["role"])
+            yield ServiceRole(holder, role, f"Purview collection {collection.name}", "purview")
+    for grant in access.graph.of(_CURATOR_GRANT):
+        for holder in access.principals.named_by(grant, "principalId"):
+            yield ServiceRole(holder, _ROLE_NAMES[DATA_CURATOR], "Purview's root collection", "purview")
 
 
 def zone_details(zone: Graph) -> ZoneDetails:
@@ -59,5 +75,9 @@ def _is_scanned(graph: Graph) -> bool:
 
 
 ANALYSIS = Analysis(
-    rules=(factory_data_curator,), principals=scanners, zone_details=zone_details, plan_notes=plan_notes
+    rules=(factory_data_curator,),
+    principals=scanners,
+    roles=collection_roles,
+    zone_details=zone_details,
+    plan_notes=plan_notes,
 )

@@ -12,7 +12,7 @@ from lakezone.analysis.access.roles import Operation
 from lakezone.analysis.access.routes import AccessRoute
 from lakezone.analysis.diff.snapshot import PlanSnapshot
 from lakezone.analysis.diff.unsafe_change import UnsafeChange
-from lakezone.analysis.extension import Analysis
+from lakezone.analysis.extension import Analysis, ServiceRole
 from lakezone.analysis.rules.data_access import LEAST_PRIVILEGE
 from lakezone.analysis.rules.rule import Violation, must_be, resource_rule, stack_rule
 from lakezone.core.layers import STAGING_LAYERS
@@ -66,6 +66,7 @@ def _tables_in(folder: ManagedFolder) -> list[str]:
     azure_policies=("2158ddbe", "38d8df46", "72d11df1"),
 )
 def synapse_access(workspace: Resource) -> Iterator[str]:
+    """Checks that each workspace takes only Entra sign-in, has no public access, and prevents exfiltration."""
     yield from must_be(workspace, "azureADOnlyAuthentication", True)
     yield from must_be(workspace, "publicNetworkAccess", "Disabled")
     yield from must_be(workspace, "managedVirtualNetworkSettings.preventDataExfiltration", True)
@@ -79,6 +80,8 @@ def synapse_access(workspace: Resource) -> Iterator[str]:
     own_controls=LEAST_PRIVILEGE,
 )
 def synapse_reach(access: AccessModel) -> Iterator[Violation]:
+    """Checks that whoever runs code in a workspace may read, in the lake, all that Synapse shows them."""
+
     def reads(key: str, folder: ManagedFolder) -> bool:
         return decide_directly(access, access.principals[key], "read", access.target_of(folder)).allowed
 
@@ -124,6 +127,10 @@ class ThroughSynapse(AccessRoute):
             if self.access.principals.is_in(who.key, user.key):
                 yield user.workspace.urn, f"{self._standing(who, user)} can act as its identity"
 
+    def exposed_to(self, operation: Operation, folder: ManagedFolder) -> Iterator[str]:
+        if operation == "read" and folder.layer == "curated" and _tables_in(folder):
+            yield from (user.key for user in self._users if user.zone == folder.zone)
+
     def exposures(self, who: Principal, operation: Operation, folder: ManagedFolder) -> Iterator[str]:
         if operation != "read" or folder.layer != "curated" or not (tables := ", ".join(_tables_in(folder))):
             return
@@ -137,6 +144,16 @@ class ThroughSynapse(AccessRoute):
         return f"{standing} Synapse workspace {user.workspace.name}{self.access.via(who, user.key)}"
 
 
+def workspace_roles(access: AccessModel) -> Iterator[ServiceRole]:
+    for grant in access.graph.of(_SYNAPSE_ROLE):
+        scope = f"Synapse workspace {access.graph.zone_of(grant) or grant.value('workspace')}{grant.value('scope', '')}"
+        for key in access.principals.named_by(grant, "principalId"):
+            yield ServiceRole(key, grant.value("role"), scope, "synapse")
+    for user in workspace_users(access):
+        if user.is_admin:
+            yield ServiceRole(user.key, "SQL admin", f"Synapse workspace {user.workspace.name}", "synapse")
+
+
 def workspace_identities(graph: Graph) -> Iterator[Principal]:
     for workspace in graph.of(WORKSPACE.kind):
         yield Principal(workspace.urn, f"{WORKSPACE.title} {workspace.name}", "synapse", created=True, runs_spark=True)
@@ -147,4 +164,5 @@ ANALYSIS = Analysis(
     change_checks=(tables_left_behind,),
     access_routes=(ThroughSynapse,),
     principals=workspace_identities,
+    roles=workspace_roles,
 )

@@ -1,5 +1,6 @@
 """The rule, the change check and the access route of a stream."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -32,6 +33,7 @@ _EVENT_ACTIONS: dict[Operation, str] = {"read": RECEIVE_EVENTS, "write": SEND_EV
     azure_policies=("5d4e3c65", "0602787f", "b8564268"),
 )
 def event_hub_access(namespace: Resource) -> Iterator[str]:
+    """Checks that each namespace refuses shared keys, public networks, and TLS below 1.2."""
     yield from must_be(namespace, "disableLocalAuth", True)
     yield from must_be(namespace, "publicNetworkAccess", "Disabled")
     yield from must_be(namespace, "minimumTlsVersion", "1.2", "1.3")
@@ -64,24 +66,37 @@ class ThroughEventHub(AccessRoute):
     def principals(self) -> Iterator[str]:
         return (assignment.holder for assignments in self._assignments.values() for assignment in assignments)
 
+    def exposed_to(self, operation: Operation, folder: ManagedFolder) -> Iterator[str]:
+        return (assignment.holder for _, assignment in self._roles_on_hubs(operation, folder))
+
     def exposures(self, who: Principal, operation: Operation, folder: ManagedFolder) -> Iterator[str]:
-        if folder.layer != "stream" or not folder.data_class:
-            return
-        for assignment in self.access.held_by(who, self._assignments.get(operation, ())):
-            for hub in self.access.covered_by(assignment, EVENT_HUB.kind):
-                if self._is_captured_in(hub, folder):
-                    role = f"holds {assignment.role.name} on hub {hub.inputs['eventHubName']}, which is captured there"
-                    yield role + self.access.via(who, assignment.holder)
+        for hub, assignment in self._roles_on_hubs(operation, folder):
+            if self.access.principals.is_in(who.key, assignment.holder):
+                role = f"holds {assignment.role.name} on hub {hub.inputs['eventHubName']}, which is captured there"
+                yield role + self.access.via(who, assignment.holder)
 
     def granting_key(self, operation: Operation, folder: ManagedFolder) -> KeyPath | None:
         if operation == "write" and folder.layer == "stream" and folder.data_class and folder.owner:
             return (*folder.owner.config_path, "source", "senders")
         return None
 
-    def _is_captured_in(self, hub: Resource, folder: ManagedFolder) -> bool:
-        file_names = str(hub.value("captureDescription.destination.archiveNameFormat"))
-        destinations = self.access.graph.sources(hub, "captureDescription")
-        return file_names.startswith(f"{folder.path}/") and folder.container in destinations
+    def _roles_on_hubs(self, operation: Operation, folder: ManagedFolder) -> Iterator[tuple[Resource, RoleAssignment]]:
+        """Yields each hub that is captured in the folder, with each assignment that allows the operation on it."""
+        if folder.layer != "stream" or not folder.data_class or not folder.container:
+            return
+        for hub in self._hubs_by_container.get(folder.container.urn, ()):
+            if str(hub.value("captureDescription.destination.archiveNameFormat")).startswith(f"{folder.path}/"):
+                for assignment in self._assignments.get(operation, ()):
+                    if self.access.graph.covers(assignment.resource, hub):
+                        yield hub, assignment
+
+    @cached_property
+    def _hubs_by_container(self) -> dict[str, list[Resource]]:
+        hubs: defaultdict[str, list[Resource]] = defaultdict(list)
+        for hub in self.access.graph.of(EVENT_HUB.kind):
+            for destination in self.access.graph.sources(hub, "captureDescription"):
+                hubs[destination.urn].append(hub)
+        return hubs
 
 
 def capture_identities(graph: Graph) -> Iterator[Principal]:

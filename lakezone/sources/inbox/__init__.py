@@ -12,6 +12,8 @@ from . import model
 from .config import InboxConfig
 
 if TYPE_CHECKING:
+    from lakezone.analysis.diff.settings.meaning import Meanings
+    from lakezone.analysis.extension import Analysis
     from lakezone.components import IngestionRef
 
 
@@ -28,6 +30,16 @@ class InboxSource(Source[InboxConfig]):
         from .resources import build_inbox
 
         build_inbox(config, ingestion)
+
+    def analysis(self) -> Analysis:
+        from .analysis import ANALYSIS
+
+        return ANALYSIS
+
+    def meanings(self) -> Meanings:
+        from .meanings import MEANINGS
+
+        return MEANINGS
 
 
 FEATURE = InboxSource()
