@@ -71,7 +71,8 @@ class AccessRoute:
 
     def exposed_to(self, operation: Operation, folder: ManagedFolder) -> Iterable[str]:
         """Narrows `principals` to those who may have an exposure of one folder. It only saves time."""
-        return self.principals()
+        has_exposures = type(self).exposures is not AccessRoute.exposures
+        return self.principals() if has_exposures else ()
 
     def linked_folders(self, operation: Operation, folder: ManagedFolder) -> Iterable[FolderLink]:
         """Yields every folder that this route copies the folder's data to, for reading, or from, for writing."""
