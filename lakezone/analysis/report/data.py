@@ -10,7 +10,7 @@ from lakezone.core.facts import OwnerFacts
 from lakezone.plan.records import Plan
 
 from .flows import datasets, deidentifications
-from .folders import data_folders, write_once_policies
+from .folders import data_folders, principals, write_once_policies
 from .idle import idle_resources
 from .zones import zones
 
@@ -22,6 +22,7 @@ def page_data(plan: Plan, checks: dict[str, Any], today: date) -> dict[str, Any]
     graph = plan.graph
     access = AccessModel(graph)
     all_datasets = datasets(graph)
+    folders = data_folders(access)
     return {
         "format": FORMAT,
         "project": plan.project,
@@ -35,7 +36,8 @@ def page_data(plan: Plan, checks: dict[str, Any], today: date) -> dict[str, Any]
         },
         "routes": {"acl": "ACL", "role": "Role"} | {route.id: route.title for route in access.routes},
         "datasets": all_datasets,
-        "folders": data_folders(access),
+        "folders": folders,
+        "principals": principals(access, folders),
         "unseen": unseen(graph),
         "deidentifications": deidentifications(all_datasets),
         "write_once": write_once_policies(access),

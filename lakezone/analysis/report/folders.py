@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from lakezone.analysis.access.acl import Acl
 from lakezone.analysis.access.caveats import network_warning
-from lakezone.analysis.access.decide import who_can
+from lakezone.analysis.access.decide import ANYONE, who_can
 from lakezone.analysis.access.folders import ManagedFolder
 from lakezone.analysis.access.model import AccessModel, Target
 from lakezone.analysis.access.roles import Operation
@@ -19,6 +19,13 @@ def data_folders(access: AccessModel) -> list[dict[str, Any]]:
     folders, retention = access.data_folders.values(), Retention(access.graph)
     in_order = sorted(folders, key=lambda folder: (folder.zone, _LAYERS.index(folder.layer), folder.path))
     return [_folder(access, folder, retention) for folder in in_order]
+
+
+def principals(access: AccessModel, folders: list[dict[str, Any]]) -> list[dict[str, str]]:
+    """Returns everyone whom a reader can ask about, including those who reach no folder."""
+    kinds = {grant["principal"]: grant["kind"] for folder in folders for grant in folder["read"] + folder["write"]}
+    kinds |= {who.name: who.kind for who in access.principals.everyone()}
+    return [{"name": name, "kind": "anyone" if name == ANYONE.name else kinds[name]} for name in sorted(kinds)]
 
 
 def write_once_policies(access: AccessModel) -> list[dict[str, Any]]:
@@ -50,6 +57,7 @@ def allowed_principals(access: AccessModel, operation: Operation, target: Target
 
 def _folder(access: AccessModel, folder: ManagedFolder, retention: Retention) -> dict[str, Any]:
     target = access.target_of(folder)
+    datasets = folder.owner.datasets if folder.owner else []
     return {
         "label": folder.label,
         "zone": folder.zone,
@@ -59,6 +67,8 @@ def _folder(access: AccessModel, folder: ManagedFolder, retention: Retention) ->
         "path": folder.path,
         "class": folder.data_class,
         "owner": folder.owner and folder.owner.owner,
+        "owner_kind": folder.owner and folder.owner.kind,
+        "datasets": [dataset.name for dataset in datasets if dataset.data_class == folder.data_class],
         "write_once_days": folder.write_once_days,
         "holds_tables": folder.tables is not None,
         "delete_after_days": retention.days_in(folder),

@@ -10,9 +10,43 @@ from pathlib import Path
 from string import Template
 from typing import Any
 
-_STYLES = ("base.css", "widgets.css", "diagrams.css", "zones.css", "flows.css", "tree.css", "access.css", "print.css")
+_STYLES = (
+    "base.css",
+    "nav.css",
+    "widgets.css",
+    "dialog.css",
+    "diagrams.css",
+    "zones.css",
+    "flows.css",
+    "tree.css",
+    "access.css",
+    "checks.css",
+    "print.css",
+)
 # The scripts are joined in this order, and share one scope.
-_SCRIPTS = ("dom.js", "pages.js", "zones.js", "flows.js", "access.js", "tree.js", "checks.js", "main.js")
+_SCRIPTS = (
+    "dom.js",
+    "address.js",
+    "print.js",
+    "folds.js",
+    "filters.js",
+    "pages.js",
+    "dialog.js",
+    "zones.js",
+    "owners.js",
+    "lineage.js",
+    "flows.js",
+    "folder.js",
+    "words.js",
+    "matrix.js",
+    "access.js",
+    "tree.js",
+    "findings.js",
+    "rules.js",
+    "controls.js",
+    "registers.js",
+    "main.js",
+)
 _SIGNATURE = b"<!doctype html>\n<!-- Written by `lakezone report`, which replaces this file. -->\n"
 
 

@@ -4,9 +4,10 @@ import json
 import pytest
 from typer.testing import CliRunner
 
+from lakezone.analysis.report.page import write_page
 from lakezone.cli.app import app
 from tests.analysis.report.browser import chromium
-from tests.analysis.report.inputs import HOSTILE, Written
+from tests.analysis.report.inputs import HOSTILE, Written, with_copies_of_crm
 from tests.support.plan_cache import PlanCache
 from tests.support.project import CHURN, CRM, PLATFORM, PROD, WEBLOGS, ZONE, Project
 from tests.support.tools import needs
@@ -65,6 +66,13 @@ def hostile(tmp_path_factory, plan_cache):
     return _written(project, plan_cache)
 
 
+@pytest.fixture(scope="session")
+def large(everything, tmp_path_factory):
+    file = tmp_path_factory.mktemp("large") / "page.html"
+    write_page(file, with_copies_of_crm(everything.data, 500))
+    return file
+
+
 @pytest.fixture(scope="module")
 def browser(everything, hostile):
     """After the plans, and for one module: no plan can run while Playwright holds the thread's event loop."""
@@ -78,18 +86,30 @@ def visit(browser):
     """Opens a file. The test fails if the page asks for anything else, logs anything, or raises an alert."""
     context, trouble = browser.new_context(offline=True), []
 
-    def open_page(file, width=1280, **media):
+    def open_page(file, width=1280, address="", **media):
         page = context.new_page()
         page.set_viewport_size({"width": width, "height": 800})
         page.emulate_media(**media)
-        page.on("request", lambda request: request.url == file.as_uri() or trouble.append(request.url))
+        page.on("request", lambda request: request.url.split("#")[0] == file.as_uri() or trouble.append(request.url))
         page.on("dialog", lambda dialog: (trouble.append(dialog.message), dialog.dismiss()))
         page.on("console", lambda message: trouble.append(message.text))
         page.on("pageerror", lambda error: trouble.append(error.message))
-        page.goto(file.as_uri())
+        page.goto(file.as_uri() + (address and f"#{address}"))
         page.trouble = trouble
         return page
 
     yield open_page
     context.close()
     assert trouble == []
+
+
+@pytest.fixture
+def visit_data(visit, tmp_path_factory):
+    """Opens the page that some data gives."""
+
+    def open_page(data, address="", **options):
+        file = tmp_path_factory.mktemp("page") / "page.html"
+        write_page(file, data)
+        return visit(file, address=address, **options)
+
+    return open_page

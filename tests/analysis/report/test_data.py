@@ -71,6 +71,24 @@ def test_a_dataset_is_traced_through_products_and_zones_to_its_source(everything
     assert datasets["sales/weblogs"]["sources"] == []
 
 
+def test_a_column_is_traced_through_products_and_zones_to_its_source(everything):
+    summary = next(row for row in everything.data["datasets"] if row["id"] == "finance/forecast/summary")
+    revenue = next(column for column in summary["columns"] if column["name"] == "revenue")
+
+    def named(sources):
+        return [(source["how"], source["dataset"], source["column"]) for source in sources]
+
+    assert named(revenue["sources"]) == [("copied", "sales/churn/by_region", "revenue")]
+    assert named(revenue["origins"]) == [("computed", "sales/crm/orders", "amount")]
+
+
+def test_a_principal_that_reaches_no_folder_is_listed_too(everything):
+    folders = everything.data["folders"]
+    granted = {grant["principal"] for folder in folders for grant in folder["read"] + folder["write"]}
+
+    assert granted < {principal["name"] for principal in everything.data["principals"]}
+
+
 def test_claims_and_write_once_policies_are_listed(everything):
     (claim,), (policy,) = everything.data["deidentifications"], everything.data["write_once"]
 
@@ -79,6 +97,7 @@ def test_claims_and_write_once_policies_are_listed(everything):
         "sensitive_inputs": ["sales/crm/orders"],
         "reason": "totals only",
         "approved_by": "privacy@example.com",
+        "columns": {},
     }
     assert (policy["zone"], policy["container"], policy["days"]) == ("sales", "raw-crm", 30)
 

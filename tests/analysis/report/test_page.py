@@ -3,19 +3,11 @@
 import pytest
 from playwright.sync_api import expect
 
-from lakezone.analysis.report.page import write_page
-from tests.analysis.report.inputs import HOSTILE, with_copies_of_crm
+from tests.analysis.report.inputs import HOSTILE, SENSITIVE
+from tests.analysis.report.reading import listed_folders, matrix, search, start_printing
 
 pytestmark = pytest.mark.slow
 
-SENSITIVE = "sales:enriched/data/crm/sensitive"
-_CELLS = """table => [...table.tBodies[0].rows].map(row => [
-    row.querySelector("button").ariaLabel,
-    [...row.cells].map((cell, at) => [
-        table.rows[0].cells[at].textContent,
-        [...cell.querySelectorAll(".mark")].map(mark => mark.ariaLabel),
-    ]),
-])"""
 # Text against the colours that are stacked behind it, by WCAG's formula.
 _LOWEST_CONTRAST = """() => {
     const pixel = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
@@ -36,33 +28,13 @@ _LOWEST_CONTRAST = """() => {
 }"""
 
 
-def matrix(page):
-    rows = page.locator(".matrix").evaluate(_CELLS)
-    return {label: {who: marks for who, marks in cells if marks} for label, cells in rows}
-
-
-def search(page, text):
-    page.get_by_label("Search folders and principals").fill(text)
-
-
-def start_printing(page):
-    page.emulate_media(media="print")
-    page.evaluate("dispatchEvent(new Event('beforeprint'))")
-
-
-@pytest.fixture(scope="module")
-def large(everything, tmp_path_factory):
-    file = tmp_path_factory.mktemp("large") / "page.html"
-    write_page(file, with_copies_of_crm(everything.data, 500))
-    return file
-
-
 def test_each_section_shows_its_part(visit, everything):
     page = visit(everything.file)
 
     for section, texts in {
         "overview": ["This is a plan, not a deployment"],
         "zones": ["10.30.0.0/24", "1 Spark pool", "public endpoint, 1 firewall rule"],
+        "owners": ["sales/erp", "erp-team@example.com"],
         "flows": ["forecast/summary", "files.example.com/crm-exports", "churn.by_region", "No source declared"],
         "access": everything.data["unseen"],
         "folders": ["data/forecast/"],
@@ -81,44 +53,69 @@ def test_the_pages_of_the_matrix_hold_every_grant_and_no_other(visit, everything
     following = page.locator("#access").get_by_role("button", name="Next")
 
     shown |= matrix(page)
-    while following.get_attribute("aria-disabled") == "false":
+    while following.is_enabled():
         following.click()
         shown |= matrix(page)
 
     identities = {(owner["zone"], owner["owner"]): owner.get("principal") for owner in everything.data["owners"]}
+    routes = everything.data["routes"]
     assert len(shown) == len(everything.data["folders"]) > 0
     for folder in everything.data["folders"]:
         expected, row = {}, shown[folder["label"]]
         for operation in ("read", "write"):
             for grant in folder[operation]:
-                expected.setdefault(grant["principal"], []).append(f"{operation}, by {grant['by']}")
+                expected.setdefault(grant["principal"], []).append(f"{operation}, by {routes[grant['by']]}")
         if own := row.pop("Its owner's identity", None):
             assert row.setdefault(identities[folder["zone"], folder["owner"]], own) == own
-        assert {who: [mark.lower() for mark in marks] for who, marks in row.items()} == expected
+        assert row == expected
 
 
-def test_a_search_and_its_filters_ask_about_the_same_principal(visit, everything):
-    page = visit(everything.file)
+@pytest.mark.parametrize("width", [800, 1280])
+def test_the_matrix_keeps_its_column_names_in_sight(visit, everything, width):
+    page = visit(everything.file, width)
 
-    search(page, "PARTNER general")
-    assert list(matrix(page)) == ["sales:inbox/data/crm/general", "sales:stream/data/clicks/general"]
-    page.get_by_label("operation").select_option("read")
-    assert list(matrix(page)) == ["sales:inbox/data/crm/general"]
-    page.get_by_label("route").select_option("role")
-    expect(page.locator("#access")).to_contain_text("Nothing matches")
+    page.locator(".matrix tbody tr").nth(12).evaluate("row => row.scrollIntoView()")
+
+    expect(page.locator(".matrix tbody tr").first).not_to_be_in_viewport()
+    expect(page.locator(".matrix thead th").first).to_be_in_viewport(ratio=0.9)
+    nav = page.locator("nav").bounding_box()
+    assert page.locator(".matrix thead").bounding_box()["y"] == pytest.approx(nav["height"], abs=1)
+
+
+@pytest.mark.parametrize("width", [360, 1280])
+def test_next_brings_the_new_page_into_sight(visit, everything, width):
+    page = visit(everything.file, width)
+    before = listed_folders(page)
+
+    page.locator("#access").get_by_role("button", name="Next").click()
+
+    first = page.locator("#access a.folder").first
+    expect(first).to_be_in_viewport()
+    assert first.bounding_box()["y"] > page.locator("nav").bounding_box()["height"]
+    assert listed_folders(page)[0] == everything.data["folders"][len(before)]["label"]
+
+
+def test_a_phone_shows_a_link_to_every_section(visit, everything):
+    page = visit(everything.file, 360)
+
+    for section in page.locator("section").all():
+        link = page.locator(f"nav a[href='#{section.get_attribute('id')}']")
+        expect(link).to_be_in_viewport(ratio=1)
+        link.click()
+        assert page.locator("nav").bounding_box()["height"] <= section.locator("h2").bounding_box()["y"] < 800
 
 
 def test_the_keyboard_alone_finds_a_folder_and_its_reasons(visit, everything):
     page = visit(everything.file)
-    folder = page.locator("#access").get_by_role("button", name=SENSITIVE)
+    folder = page.locator("#access").get_by_role("link", name=SENSITIVE)
 
     def press(*keys):
         for key in keys:
             page.keyboard.press(key)
 
-    press(*["Tab"] * 4, "Enter", "Tab")
+    press(*["Tab"] * 5, "Enter", "Tab")
     page.keyboard.type(SENSITIVE)
-    press(*["Tab"] * 8)
+    press(*["Tab"] * 10)
     expect(folder).to_be_focused()
     press("Enter")
     for grant in everything.folder(SENSITIVE)["read"]:
@@ -134,7 +131,7 @@ def test_config_text_stays_text(visit, hostile):
     for section in ("zones", "access", "findings", "deidentified"):
         assert HOSTILE in page.locator(f"#{section}").inner_text()
     search(page, SENSITIVE)
-    page.locator(".matrix button").click()
+    page.locator(".matrix a").click()
     expect(page.get_by_role("dialog")).to_contain_text(HOSTILE)
     start_printing(page)
     expect(page.locator("img, svg, [onclick], [onerror], main script")).to_have_count(0)
@@ -163,7 +160,7 @@ def test_the_policy_refuses_a_script_or_a_file_that_is_added(visit, everything, 
 def test_nothing_makes_the_page_wider_than_the_window(visit, everything, hostile, width):
     for written in (everything, hostile):
         page = visit(written.file, width)
-        page.locator("details").evaluate_all("folds => folds.forEach(fold => fold.expand())")
+        page.locator("details:not([open]) > summary").evaluate_all("folds => folds.forEach(fold => fold.click())")
 
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
@@ -181,9 +178,9 @@ def test_print_has_every_row_and_fold_and_leaves_the_page_as_it_was(visit, every
 
     start_printing(page)
     expect(page.locator("#access tbody tr")).to_have_count(len(everything.data["folders"]))
-    expect(page.locator("#folders button.link:visible")).to_have_count(len(everything.data["folders"]))
+    expect(page.locator("#folders a.folder:visible")).to_have_count(len(everything.data["folders"]))
     controls = sum(len(framework["controls"]) for framework in everything.data["frameworks"])
-    expect(page.locator("#controls tbody tr:visible")).to_have_count(controls)
+    expect(page.locator("#controls a[href*='control=']:visible")).to_have_count(controls)
 
     page.emulate_media(media="screen")
     page.evaluate("dispatchEvent(new Event('afterprint'))")

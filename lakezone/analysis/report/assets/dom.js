@@ -35,7 +35,15 @@ const badge = (text, tone = "") => el(`span.badge.${tone}`, text);
 const classBadge = (name) => name && badge(name, name);
 /** Lets a path break after its separators, and adds nothing to what is copied. */
 const breakable = (path) => path.split(/(?<=[:/])/).map((part) => [part, el("wbr")]);
-const nothing = (text) => el("p.nothing", text);
+const nothing = (...content) => el("p.nothing", content);
+const quoted = (text) => `“${text}”`;
+const joined = (items, separator = ", ") => items.map((item, position) => [position > 0 && separator, item]);
+
+/** Names the first few of some names, and counts the rest. */
+function firstFew(names, limit = 4) {
+  const more = names.length - limit;
+  return names.slice(0, limit).join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
+}
 
 function grouped(items, keyOf) {
   const groups = new Map();
@@ -66,27 +74,8 @@ function table(headings, rows) {
   );
 }
 
-/** Creates a drop-down list. `options` are pairs of a value and its text. */
-function choice(label, options) {
-  return el(
-    "select",
-    { "aria-label": label },
-    options.map(([value, text]) => el("option", { value }, text)),
-  );
-}
-
-/** Creates a section that folds away. `build` makes its content when it is first opened. */
-function disclosure(summary, build, open = false) {
-  const details = el("details", el("summary", summary));
-  let built = false;
-  details.expand = () => {
-    if (!built) details.append(fill(el("div"), build()));
-    details.open = true;
-    built = true;
-  };
-  details.addEventListener("toggle", () => {
-    if (details.open) details.expand();
-  });
-  if (open) details.expand();
-  return details;
+/** Creates a notice with a heading and a list. */
+function callout(heading, items) {
+  const list = items.map((item) => el("li", item));
+  return el("aside.callout", el("strong", heading), list.length > 0 && el("ul", list));
 }

@@ -1,7 +1,7 @@
 // Draws a flow for each product's dataset, and one for each dataset that no product reads.
 
 const datasetsById = new Map(data.datasets.map((dataset) => [dataset.id, dataset]));
-const MAX_ORIGINS_SHOWN = 4;
+const FEW_DATASETS = 10; // with no more than this, the products' columns start unfolded
 
 function datasetBox(layer, dataset, ...lines) {
   const name = [dataset.owner, dataset.name].filter(Boolean).join("/");
@@ -34,8 +34,7 @@ function arrivalLane(dataset) {
 
 /** Draws an input that another product makes. It has a flow of its own, so here its origins are only named. */
 function productLane(dataset) {
-  const more = dataset.origins.length - MAX_ORIGINS_SHOWN;
-  const origins = dataset.origins.slice(0, MAX_ORIGINS_SHOWN).join(", ") + (more > 0 ? ` and ${number(more)} more` : "");
+  const origins = firstFew(dataset.origins);
   return el("div.lane", box("step.absent.wide", "Made from", origins), datasetBox("curated", dataset));
 }
 
@@ -45,9 +44,12 @@ function lane(dataset) {
 }
 
 function flow(dataset) {
-  if (!dataset.inputs.length) return el("div.flow", el("div.lanes", lane(dataset)));
+  if (!dataset.inputs.length) return el("div.flow", el("div.lanes", lane(dataset)), contractColumns(dataset));
   const product = datasetBox("curated", dataset, dataset.engine === "spark" ? "Spark" : "DuckDB");
-  if (dataset.deidentified) product.append(el("a.badge.warn", { href: "#deidentified" }, "de-identified"));
+  if (dataset.deidentified) {
+    const claim = addressOf("deidentified", { "deidentified.search": dataset.id });
+    product.append(el("a.badge.warn", { href: claim }, "de-identified"));
+  }
   return el(
     "div.flow",
     el(
@@ -55,6 +57,7 @@ function flow(dataset) {
       dataset.inputs.map((id) => lane(datasetsById.get(id))),
     ),
     el("div.made", product, dataset.warehouse && box("step", "Warehouse", `${dataset.owner}.${dataset.name}`)),
+    columnLineage(dataset, data.datasets.length <= FEW_DATASETS),
   );
 }
 
@@ -64,7 +67,11 @@ function flowText(dataset) {
   const sources = upstream
     .flatMap((step) => step.sources ?? [])
     .map((source) => [sourceTitle(source.type), source.url, source.store]);
-  return [upstream.map((step) => [step.id, step.class]), sources].flat(2).join(" ");
+  const names = upstream.map((step) => {
+    const kind = step.inputs.length ? "product" : "integration";
+    return [step.id, step.class, ownerWords({ kind, zone: step.zone, owner: step.owner })];
+  });
+  return [names, sources, columnWords(dataset)].flat(2).join(" ");
 }
 
 function flowsSection() {
@@ -78,5 +85,14 @@ function flowsSection() {
       ["Source", "Landed", "Input", "Product", "Served"].map((name) => el("h4", name)),
     );
   const draw = (shown) => el("div.card.flows", stages(), shown.map(flow));
-  return pages({ items: [...made, ...unread], noun: "flow", size: 8, text: flowText, draw });
+  return pages({
+    name: "flows",
+    items: [...made, ...unread],
+    noun: "flow",
+    size: 8,
+    alwaysSearch: true,
+    hint: "Search flows and columns",
+    text: flowText,
+    draw,
+  });
 }

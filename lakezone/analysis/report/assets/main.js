@@ -7,9 +7,10 @@ function overview() {
   return el(
     "div.tiles",
     tile("zones", data.resource_count, "resource"),
-    tile("folders", data.owners.length, "owner"),
+    tile("owners", data.owners.length, "owner"),
     tile("access", data.folders.length, "data folder"),
-    tile("findings", data.findings.length, "open finding", data.findings.length ? "bad" : "good"),
+    tile("findings", data.findings.length, "open finding", data.findings.length ? "bad" : ALL_CLEAR),
+    warningTile(data.warnings.length ? "warnings" : "findings", data.warnings, "warning"),
     warningTile("findings", data.excused, "excused finding"),
     warningTile("deidentified", data.deidentifications, "de-identification"),
     warningTile("write-once", data.write_once, "write-once policy"),
@@ -19,6 +20,7 @@ function overview() {
 const SECTIONS = {
   overview,
   zones: zonesSection,
+  owners: ownersSection,
   flows: flowsSection,
   access: accessSection,
   folders: foldersSection,
@@ -33,3 +35,18 @@ for (const [id, build] of Object.entries(SECTIONS)) {
   const section = document.getElementById(id);
   fill(section, [...section.children, build()]);
 }
+setUpDialog(
+  new Map([
+    ["folder", folderDialog],
+    ["rule", ruleDialog],
+    ["control", controlDialog],
+  ]),
+);
+
+// The links to the sections wrap in a narrow window, and whatever scrolls or sticks must clear them.
+const nav = document.querySelector("nav");
+const measureNav = () => document.documentElement.style.setProperty("--nav-height", `${nav.offsetHeight}px`);
+measureNav();
+addEventListener("resize", measureNav);
+
+openAddress();

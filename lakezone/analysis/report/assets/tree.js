@@ -4,18 +4,22 @@ const foldersByContainer = grouped(data.folders, (folder) => `${folder.account}/
 const BRANCHES_PER_PAGE = 20;
 const FEW_FOLDERS = 12; // a container with no more than this starts unfolded
 
-function branches(items, noun, text, branch) {
+function branches(name, items, noun, text, branch) {
   const draw = (shown) =>
     el(
       "ul.tree",
       shown.map((item) => el("li", branch(item))),
     );
-  return pages({ items, noun, text, draw, size: BRANCHES_PER_PAGE });
+  return pages({ name, items, noun, text, draw, size: BRANCHES_PER_PAGE });
 }
 
 function ownerBranch([path, folders]) {
-  const leaf = (folder) => folderButton(folder, classBadge(folder.class));
+  const leaf = (folder) => folderLink("folders", folder, classBadge(folder.class));
   return el("div.leaves", el("code", `${path}/`), ownerOf(folders[0])?.retired && badge("retired"), folders.map(leaf));
+}
+
+function ownerBranchText([, folders]) {
+  return folders.flatMap((folder) => [folder.label, folder.datasets, ownerWords(ownerOf(folder))]).join(" ");
 }
 
 function containerBranch(account, container) {
@@ -23,13 +27,15 @@ function containerBranch(account, container) {
   const name = [el(`i.swatch.${container.layer ?? ""}`), el("b", container.name), " "];
   if (!folders.length) return [name, el("small", "no data folders")];
   const owners = [...grouped(folders, (folder) => folder.path.slice(0, folder.path.lastIndexOf("/")))];
-  return disclosure(
+  const place = `${account.name}/${container.name}`;
+  return fold(
+    `container:${place}`,
     [
       name,
       el("small", count(folders.length, "data folder")),
       folders[0].write_once_days && badge("write-once", "warn"),
     ],
-    () => branches(owners, "owner", ([path]) => path, ownerBranch),
+    () => branches(`owners:${place}`, owners, "owner", ownerBranchText, ownerBranch),
     folders.length <= FEW_FOLDERS,
   );
 }
@@ -39,6 +45,7 @@ function accountTree(account) {
     "div",
     el("h4", `${account.kind ?? "other"} `, el("code", account.name)),
     branches(
+      `containers:${account.name}`,
       account.containers,
       "container",
       ({ name }) => String(name),
@@ -48,13 +55,19 @@ function accountTree(account) {
 }
 
 function foldersSection() {
-  const zoneTree = (zone, position) =>
+  const zoneTree = (zone) =>
     el(
       "div.card",
-      disclosure(el("b", zone.name), () => el("div.forest", zone.accounts.map(accountTree)), position === 0),
+      fold(
+        `zone:${zone.name}`,
+        el("b", zone.name),
+        () => el("div.forest", zone.accounts.map(accountTree)),
+        zone === data.zones[0],
+      ),
     );
   if (!data.zones.length) return nothing("The plan has no zone.");
   return pages({
+    name: "folders",
     items: data.zones,
     noun: "zone",
     size: 10,

@@ -45,7 +45,7 @@ function zoneDiagram(zone) {
   const sources = Object.entries(zone.sources).map(([type, amount]) =>
     box("source", sourceTitle(type), count(amount, "integration")),
   );
-  const joined = [
+  const joinedTo = [
     ...zone.links.map(({ title, name, note }) => box("joined", title, el("code", name), note)),
     ...zone.logs.map((name) => box("joined", "Log Analytics", el("code", name))),
     ...zone.network.hubs.map((name) => box("joined", "Peered hub", el("code", name))),
@@ -73,7 +73,7 @@ function zoneDiagram(zone) {
         el("div.row.accounts", zone.accounts.map(accountBox)),
         networkBox(zone.network),
       ),
-      side("Joined to", joined, "Nothing"),
+      side("Joined to", joinedTo, "Nothing"),
     ),
   );
 }
@@ -81,5 +81,6 @@ function zoneDiagram(zone) {
 function zonesSection() {
   if (!data.zones.length) return nothing("The plan has no zone.");
   const text = (zone) => `${zone.name} ${zone.location}`;
-  return pages({ items: data.zones, noun: "zone", size: 2, text, draw: (shown) => shown.map(zoneDiagram) });
+  const draw = (shown) => shown.map(zoneDiagram);
+  return pages({ name: "zones", items: data.zones, noun: "zone", size: 2, text, draw });
 }

@@ -1,0 +1,52 @@
+// Lists the claims of de-identification, the write-once policies and what bills while idle.
+
+function deidentifiedSection() {
+  const approval = ([column, reason]) => el("div", el("code", column), `: ${reason}`);
+  return pagedTable({
+    name: "deidentified",
+    items: data.deidentifications,
+    noun: "claim",
+    empty: "No dataset is claimed to be de-identified.",
+    headings: ["Dataset", "Sensitive inputs", "Reason", "Approved columns", "Approved by"],
+    row: (claim) => [
+      el("b", flowLink(claim.dataset)),
+      claim.sensitive_inputs.join(", ") || "None",
+      claim.reason,
+      Object.keys(claim.columns).length ? Object.entries(claim.columns).map(approval) : "None",
+      claim.approved_by,
+    ],
+  });
+}
+
+function writeOnceSection() {
+  return pagedTable({
+    name: "write-once",
+    items: data.write_once,
+    noun: "policy",
+    empty: "No container is write-once.",
+    headings: ["Container", "Zone", "Account", "Files are kept for", "As planned"],
+    row: (policy) => [
+      el("b", policy.container),
+      policy.zone,
+      el("code", policy.account),
+      count(policy.days ?? 0, "day"),
+      badge("unlocked", "warn"),
+    ],
+  });
+}
+
+function idleSection() {
+  const where = (row) =>
+    [...Object.entries(row.by_zone), ["outside the zones", row.shared]]
+      .filter(([, amount]) => amount)
+      .map(([zone, amount]) => `${zone}: ${number(amount)}`)
+      .join(", ");
+  return pagedTable({
+    name: "idle",
+    items: data.idle,
+    noun: "kind",
+    empty: "The plan has none.",
+    headings: ["Resource", "Count", "Billed", "Where"],
+    row: (row) => [el("b", row.title), number(row.count), row.billed, where(row)],
+  });
+}
