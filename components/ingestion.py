@@ -43,9 +43,11 @@ class IngestionRef:
 class Ingestion(Component):
     def __init__(self, name: str, args: IngestionArgs, opts: pulumi.ResourceOptions | None = None) -> None:
         zone, uses = args.zone, args.owner.sources_with_pipelines
-        described = [facts for use in uses if (facts := use.source.describe(use.config))]
+        described = [source for use in uses if (source := use.source.describe(use.config))]
         has_inbox = any(use.source.key == "inbox" for use in uses)
-        super().__init__("Ingestion", name, opts, IngestionFacts(source=next(iter(described), None), inbox=has_inbox))
+        timing = next((timing for use in uses for timing in use.needs.inbox_timings), None)
+        facts = IngestionFacts(source=next(iter(described), None), inbox=has_inbox, inbox_timing=timing)
+        super().__init__("Ingestion", name, opts, facts)
 
         objects = args.objects.with_parent(self)
         raw_account = zone.resource_group.names.storage_account("raw")

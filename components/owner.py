@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pulumi
 
 from lakezone.core.facts import ArrivingDatasetFacts, OwnerFacts, TableFolderFacts, ValidatedDatasetFacts
+from lakezone.model.ingestion import copied_path
 from lakezone.model.jobs import JobModel
 from lakezone.model.owners import OwnerModel
 from lakezone.model.table_facts import table_facts
@@ -45,7 +46,12 @@ class Owner(Component):
 
 def _facts(owner: OwnerModel, job: JobModel | None) -> OwnerFacts:
     arriving = {
-        dataset.name: ArrivingDatasetFacts(name=dataset.name, data_class=dataset.data_class, kind=dataset.config.kind)
+        dataset.name: ArrivingDatasetFacts(
+            name=dataset.name,
+            data_class=dataset.data_class,
+            kind=dataset.config.kind,
+            path=copied_path(dataset, owner.sources),
+        )
         for dataset in owner.datasets
     }
     tables = table_facts(job) if job else {}

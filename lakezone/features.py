@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from lakezone.core.layers import Layer
     from lakezone.core.naming import Names
     from lakezone.core.problems import Fault
+    from lakezone.core.source_folders import SourceFolder
     from lakezone.live.extension import LiveChecks
     from lakezone.model.estate import EstateOutline, ZoneModel, ZoneOutline
     from lakezone.model.ingestion import IntegrationOutline
@@ -91,6 +92,13 @@ class Source(Feature[ConfigT]):
 
     def describe(self, config: ConfigT) -> SourceFacts | None:
         """Says where the data comes from, for the report. It must hold no secret."""
+        return None
+
+    def copied_folder(self, source: SourceFacts, path: str) -> SourceFolder | None:
+        """Says which folder a dataset's `path` stands for, given what `describe` returned. None if it copies none.
+
+        Datasets whose folders overlap take the same files. The rules compare them by this, and so do stacks.
+        """
         return None
 
     def secret_for_vault(self, config: ConfigT, secret: str) -> str:

@@ -1,6 +1,6 @@
 """Loads a project's config folder, checks it, and builds the estate that it describes."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -32,6 +32,7 @@ class LoadedConfig:
     overrides: list[Override]
     in_force: dict[str, list[str]]
     settings: Callable[[], dict[str, Any]]  # returns every setting, for `diff`
+    sibling_warnings: Callable[[], Iterable[str]]  # compares its sources with those of the other stacks
 
 
 def load(config_dir: Path, stack: str, subscription_id: str | None, project: Path = Path()) -> LoadedConfig:
@@ -63,7 +64,7 @@ def load(config_dir: Path, stack: str, subscription_id: str | None, project: Pat
         placeholders.insert(0, Placeholder(subscription_place, message, _command_to_set(stack), is_zero_id=True))
     settings = partial(record_settings, config_dir, reading, attachments)
     overrides, in_force = find_overrides(reading), settings_in_force(platform)
-    return LoadedConfig(estate, placeholders, reading.document, overrides, in_force, settings)
+    return LoadedConfig(estate, placeholders, reading.document, overrides, in_force, settings, reading.sibling_warnings)
 
 
 def _exception_faults(platform: PlatformConfig, project: Path) -> Iterator[Fault]:

@@ -13,6 +13,7 @@ from lakezone.loading import load
 from lakezone.model.deployment_warnings import deployment_warnings
 from lakezone.model.estate import Estate
 from lakezone.model.manual_steps import missing_secrets
+from lakezone.model.sandbox_warnings import sandbox_warnings
 
 _PUBLIC_CLOUD = ("public", "azurecloud", "azurepubliccloud")
 
@@ -39,6 +40,7 @@ def load_estate() -> Estate:
     if loaded.placeholders:
         places = ", ".join(dict.fromkeys(str(placeholder.place) for placeholder in loaded.placeholders))
         pulumi.log.info(f"Placeholder values to replace before deploying: {places}")
-    for warning in (*missing, *deployment_warnings(loaded.estate)):
+    leaks = (*sandbox_warnings(loaded.estate), *loaded.sibling_warnings())
+    for warning in (*missing, *deployment_warnings(loaded.estate), *leaks):
         pulumi.log.warn(warning)
     return loaded.estate

@@ -27,9 +27,9 @@ _SPELLINGS = {"Dns": "DNS", "Sql": "SQL"}
 
 
 def page() -> str:
-    rules = (f"| `{rule.id}` | {rule.reason} | {rule.fix} |" for rule in all_rules())
+    rules = (f"| `{rule.id}` | {rule.checks} | {rule.reason} | {rule.fix} |" for rule in all_rules())
     lines = [_INTRODUCTION, "", "## Keys", *_tables(platform_schema(), set()), *_contract_table(), "", "## Rules", ""]
-    return "\n".join([*lines, "| Rule | Why | Fix |", "|---|---|---|", *rules, ""])
+    return "\n".join([*lines, "| Rule | Checks that | Why | Fix |", "|---|---|---|---|", *rules, ""])
 
 
 def _tables(section: type[Section], seen: set[type[Section]]) -> Iterator[str]:

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from typing import Any
 
+from lakezone.analysis.rules.control_titles import control_title
 from lakezone.analysis.rules.controls import FRAMEWORKS, controls
 from lakezone.analysis.rules.rule import Rule
 
@@ -17,7 +18,7 @@ EVIDENCE_ONLY = (
 
 
 def control_rows(report: CheckReport, framework: str) -> list[dict[str, Any]]:
-    """Returns a row for each control that a rule supports, with its status, its open findings and its rules."""
+    """Returns a row for each control that a rule supports, with its title, status, open findings and rules."""
     rules_by_control: defaultdict[str, list[Rule]] = defaultdict(list)
     for rule in report.rules:
         for control in controls(rule, framework):
@@ -37,8 +38,8 @@ def control_rows(report: CheckReport, framework: str) -> list[dict[str, Any]]:
             status = "no findings"
         else:
             status = "nothing to test"
-        rule_ids = [rule.id for rule in rules]
-        rows.append({"control": control, "status": status, "findings": open_count, "rules": rule_ids})
+        row = {"control": control, "title": control_title(framework, control), "status": status}
+        rows.append(row | {"findings": open_count, "rules": [rule.id for rule in rules]})
     return rows
 
 
@@ -52,14 +53,19 @@ def unmapped_findings(report: CheckReport, framework: str) -> list[dict[str, Any
 
 
 def control_table(report: CheckReport, framework: str) -> list[str]:
-    """Returns the lines for a terminal: the table of controls, and then the findings."""
-    rows = [("Control", "Result", "Rules")]
+    """Returns the lines for a terminal: the table of controls, and then the findings.
+
+    The findings that map to no control come first in the table, so that it never reads as all clear while one is open.
+    """
+    rows = [("Control", "Result", "About", "Rules")]
+    if unmapped := unmapped_findings(report, framework):
+        rule_ids = ", ".join(dict.fromkeys(finding["rule"] for finding in unmapped))
+        rows.append(("(none)", count(len(unmapped), "finding"), "Open, and under no control below", rule_ids))
     for row in control_rows(report, framework):
         result = count(row["findings"], "finding") if row["findings"] else row["status"]
-        rows.append((row["control"], result, ", ".join(row["rules"])))
-    control_width = max(len(control) for control, _, _ in rows)
-    result_width = max(len(result) for _, result, _ in rows)
-    table = [f"{control:<{control_width}}  {result:<{result_width}}  {rules}" for control, result, rules in rows]
+        rows.append((row["control"], result, row["title"] or "", ", ".join(row["rules"])))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    table = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     return [FRAMEWORKS[framework], "", *table, "", EVIDENCE_ONLY, "", *report.text()]
 
 

@@ -1,8 +1,9 @@
 """Reads a config folder for one stack, and gathers every problem in it."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 
 from lakezone import registry
@@ -19,6 +20,7 @@ from .placeholders import Placeholder, find_placeholders
 from .platform import PlatformConfig
 from .principal_checks import reference_faults
 from .product_checks import product_faults
+from .shared_sources import shared_source_warnings
 from .sibling_checks import sibling_faults
 from .source_checks import source_faults
 from .validation import validate
@@ -35,6 +37,7 @@ class ConfigReading:
     environment_file: str | None
     invalid_paths: list[KeyPath] = field(default_factory=list)  # keys that are missing, invalid or unreadable
     skipped_owners: set[str] = field(default_factory=set)  # owners whose files are misplaced or badly named
+    sibling_warnings: Callable[[], Iterable[str]] = tuple  # reads the other stacks' sources, so it is left until needed
 
     def add(self, faults: Iterable[Fault]) -> None:
         """Adds each fault as a problem with a file and a line, unless it only follows from one already reported."""
@@ -115,6 +118,7 @@ def read_config(root: Path, stack: str, stacks: Collection[str] = ()) -> ConfigR
     for service in registry.services():
         reading.add(service.check(reading.platform))
     reading.add(sibling_faults(reading.platform, folder, stack, stacks))
+    reading.sibling_warnings = partial(shared_source_warnings, reading.platform, folder, stack, stacks)
     return reading
 
 

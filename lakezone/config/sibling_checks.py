@@ -12,7 +12,7 @@ from lakezone.core.yaml_tree import Node
 from .folder import ConfigFolder
 from .overlay import for_environment
 from .platform import PlatformConfig
-from .validation import validate
+from .validation import Validated, validate
 
 
 def sibling_faults(
@@ -26,7 +26,7 @@ def sibling_faults(
     ]
     if not services_to_compare and not any(zone.network.hub for zone in platform.zones.values()):
         return
-    for name in sorted({*stacks, *folder.environments} - {stack}):
+    for name in sibling_names(folder, stack, stacks):
         if not (sibling := _read_without_owners(folder, name)):
             continue
         for service, config in services_to_compare:
@@ -35,8 +35,13 @@ def sibling_faults(
         yield from _hub_faults(platform, sibling, name)
 
 
-def _read_without_owners(folder: ConfigFolder, name: str) -> PlatformConfig | None:
-    """Reads another environment's config without its owners. Returns None if its file or a network is invalid.
+def sibling_names(folder: ConfigFolder, stack: str, stacks: Collection[str]) -> list[str]:
+    """Returns the project's other environments: each that has a stack or a file."""
+    return sorted({*stacks, *folder.environments} - {stack})
+
+
+def read_sibling(folder: ConfigFolder, name: str, without: Collection[str]) -> Validated | None:
+    """Reads another environment's config without some keys of its zones. Returns None if its file can't be read.
 
     Its problems are not reported here, but when that environment is planned.
     """
@@ -46,9 +51,16 @@ def _read_without_owners(folder: ConfigFolder, name: str) -> PlatformConfig | No
     except ConfigError:
         return None
     zones = document.entries["zones"]
-    without_owners = {key: zone.without(*OWNER_SECTIONS.values()) for key, zone in zones.entries.items()}
-    validated = validate(document.replacing("zones", Node(without_owners, zones.place)))
-    return None if any("network" in path for path in validated.invalid_paths) else validated.platform
+    smaller_zones = {key: zone.without(*without) for key, zone in zones.entries.items()}
+    return validate(document.replacing("zones", Node(smaller_zones, zones.place)))
+
+
+def _read_without_owners(folder: ConfigFolder, name: str) -> PlatformConfig | None:
+    """Reads another environment's config without its owners. Returns None if its file or a network is invalid."""
+    sibling = read_sibling(folder, name, without=OWNER_SECTIONS.values())
+    if not sibling or any("network" in path for path in sibling.invalid_paths):
+        return None
+    return sibling.platform
 
 
 def _hub_faults(platform: PlatformConfig, sibling: PlatformConfig, sibling_name: str) -> Iterator[Fault]:

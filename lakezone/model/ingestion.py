@@ -71,6 +71,18 @@ def find_sources(config: IntegrationConfig, integration: IntegrationOutline) -> 
     )
 
 
+def copied_path(dataset: DatasetModel, uses: tuple[SourceUse, ...]) -> str | None:
+    """Returns the dataset's `path`, with its leading slash only if that means something in its source."""
+    if not (path := dataset.config.path):
+        return path
+    bare = path.lstrip("/")
+    for use in uses:
+        facts = use.source.describe(use.config)
+        if facts and use.source.copied_folder(facts, path) != use.source.copied_folder(facts, bare):
+            return path
+    return bare
+
+
 def ingestion_needs(uses: tuple[SourceUse, ...]) -> list[Needs]:
     """Returns what an integration's sources need, and what the core adds for them."""
     needs = [use.needs for use in uses]

@@ -6,6 +6,8 @@ The core builds what is asked for here, and counts Azure's limits from it before
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
 
+from lakezone.core.facts import InboxTimingFacts
+
 from .principals import GroupModel
 
 
@@ -55,6 +57,10 @@ class Needs:
 
     role_holders: tuple[str, ...] = ()
     """Names from `principals` that get a role. Azure takes minutes to see a new group, so the core waits for it."""
+
+    # The rules are told this.
+    inbox_timings: tuple[InboxTimingFacts, ...] = ()
+    """For a source that empties the integration's inbox: when it does so."""
 
     # The user is told these.
     manual_steps: tuple[str, ...] = ()

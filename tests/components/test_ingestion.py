@@ -1,7 +1,7 @@
 """What an integration gets whatever its source: its sign-in, its secret and its retirement."""
 
 from tests.support.factory import in_factories, references
-from tests.support.project import CRM, S3_SOURCE, STACK_FILE
+from tests.support.project import CRM, PROD, S3_SOURCE, STACK_FILE
 from tests.support.queries import count_of, of_kind, one
 from tests.support.sources import ORDERS
 
@@ -32,6 +32,7 @@ def test_a_missing_secret_is_a_warning_with_its_command_and_a_clear_one_an_error
     command = "pulumi config set --stack dev --secret --path secrets.sales.crm"
     assert [warning for warning in project.plan().warnings if command in warning]
 
+    project.set(PROD, zones={"sales": {"integrations": {"crm": {"source": {"bucket": "of-prod"}}}}})
     assert project.with_secrets("dev", "crm").plan().warnings == []
 
     (problem,) = project.set(STACK_FILE, config={"lakezone:secrets": {"sales": {"crm": "hunter2"}}}).problems()

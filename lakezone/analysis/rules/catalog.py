@@ -7,23 +7,24 @@ from lakezone import registry
 from lakezone.analysis.extension import feature_analyses
 from lakezone.features import Feature
 
-from . import connections, data_access, data_flow, pipelines, readability, settings, tables
+from . import connections, copies, data_access, data_flow, firewall, pipelines, readability, settings, tables
+from .own_controls import REVIEWED_EXCEPTIONS
 from .rule import Rule
-
-_CHANGE_CONTROL = {"soc2": ("CC8.1",)}
 
 # These two judge the exceptions, after the other rules have run. No exception excuses them.
 EXCEPTION_EXPIRED = Rule(
     "exception-expired",
     reason="An exception is a debt with a date.",
     fix="Fix what it excuses, or review it and give it a new date.",
-    own_controls=_CHANGE_CONTROL,
+    own_controls=REVIEWED_EXCEPTIONS,
+    description="No exception is past its date.",
 )
 EXCEPTION_UNUSED = Rule(
     "exception-unused",
     reason="An exception that excuses nothing today would hide a new finding tomorrow.",
     fix="Remove it, or move it to the file of the environment that needs it.",
-    own_controls=_CHANGE_CONTROL,
+    own_controls=REVIEWED_EXCEPTIONS,
+    description="Every exception covers at least one finding.",
     only_in_check=True,  # a run with --target shows the pack only a part of the stack
 )
 
@@ -32,10 +33,12 @@ def excusable_rules(project_rules: Sequence[Rule] = ()) -> list[Rule]:
     """Returns the rules that judge resources, in the order of the reference: from infrastructure to data."""
     return [
         *rules_in(settings),
+        *rules_in(firewall),
         *rules_in(connections),
         *_rules_of(registry.shared_services()),
         *rules_in(readability),
         *rules_in(data_access),
+        *rules_in(copies),
         *_rules_of(registry.sources()),
         *rules_in(pipelines),
         *rules_in(data_flow),

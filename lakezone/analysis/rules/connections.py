@@ -16,6 +16,7 @@ from lakezone.resource_types.network import DNS_ZONE_GROUP, PRIVATE_ENDPOINT
 from lakezone.resource_types.record import RequiredLogs
 from lakezone.resource_types.storage import ACCOUNT, BLOB_SERVICE
 
+from .own_controls import KEY_MANAGEMENT, PRIVATE_NETWORK, RECOVERY
 from .rule import Violation, must_be, stack_rule
 
 
@@ -24,9 +25,10 @@ from .rule import Violation, must_be, stack_rule
     ACCOUNT.kind,
     reason="A file or container that is deleted by mistake can be brought back.",
     fix="Add BlobServiceProperties with delete_retention_policy and container_delete_retention_policy enabled.",
-    own_controls={"nist-800-53": ("CP-9",), "fedramp-high": ("CP-9",), "hitrust": ("1635.12b1Organizational.2-12.b",)},
+    own_controls=RECOVERY,
 )
 def account_soft_delete(access: AccessModel) -> Iterator[Violation]:
+    """A storage account has soft delete on, for files and for containers."""
     for account in access.graph.of(ACCOUNT.kind):
         services = list(access.graph.naming(account, BLOB_SERVICE.kind, "accountName"))
         if not services:
@@ -44,6 +46,7 @@ def account_soft_delete(access: AccessModel) -> Iterator[Violation]:
     azure_policies=("cf820ca0", "7f89b1eb", "83a214f7"),
 )
 def diagnostics(access: AccessModel) -> Iterator[Violation]:
+    """Each resource that has audit logs sends them to a log workspace."""
     for record in resource_types().values():
         for resource in access.graph.of(record.kind):
             if record.logs and (missing := _missing_logs(access.graph, resource, record.logs)):
@@ -70,8 +73,10 @@ def _missing_logs(graph: Graph, resource: Resource, required: RequiredLogs) -> l
     reason="Clients need a private address, and a name that resolves to it. Lake clients use both blob and dfs.",
     fix="Add the private endpoint, and a PrivateDnsZoneGroup in its own DNS zone.",
     azure_policies=("6edd7eda", "a6abeaec", "8b0323be"),
+    own_controls=PRIVATE_NETWORK,
 )
 def private_endpoints(access: AccessModel) -> Iterator[Violation]:
+    """Each service has the private endpoints that its clients need, with their DNS records."""
     graph = access.graph
     for record in resource_types().values():
         for link in record.required_links:
@@ -114,8 +119,10 @@ def _has_dns_record(graph: Graph, endpoint: Resource, dns_zone: str) -> bool:
     reason="Without a role on its key, an account or a factory can't be created, or stops serving its data.",
     fix="Give its identity Key Vault Crypto Service Encryption User on the key, and depend on that assignment.",
     azure_policies=("6fac406b", "4ec52d6d"),
+    own_controls=KEY_MANAGEMENT,
 )
 def key_grant(access: AccessModel) -> Iterator[Violation]:
+    """An account or a factory waits for the role that lets its identity use its key."""
     graph = access.graph
     key_roles = [assignment for assignment in graph.of(ROLE_ASSIGNMENT.kind) if role_guid(assignment) == KEY_USER.guid]
     for encrypted in graph.of(ACCOUNT.kind, FACTORY.kind):

@@ -13,6 +13,7 @@ from .rule import Rule
 
 FRAMEWORKS = {
     "hitrust": "HIPAA/HITRUST (HITRUST requirement ids)",
+    "hitrust-v11": "HITRUST CSF v11.3 (control references)",
     "fedramp-high": "FedRAMP High (revision 4)",
     "nist-800-53": "NIST SP 800-53 (revision 5)",
     "soc2": "SOC 2",
@@ -23,6 +24,7 @@ _ALIASES = {
     "hipaa": "hitrust",
     "hipaahitrust": "hitrust",
     "hitrusthipaa": "hitrust",
+    "hitrustcsf": "hitrust-v11",
     "fedramp": "fedramp-high",
     "nist": "nist-800-53",
     "nist80053r5": "nist-800-53",

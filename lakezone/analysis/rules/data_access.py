@@ -10,19 +10,11 @@ from lakezone.analysis.access.roles import READ_ONLY, RoleAssignment
 from lakezone.core.facts import DirectoryFacts, FoldersFacts
 from lakezone.plan.resource import MEMBERSHIP_KINDS, Resource
 
+from .own_controls import ACCESS_BY_ROLE, LEAST_PRIVILEGE
 from .rule import Violation, stack_rule
 from .settings import is_scratch
 
 MAX_GROUPS = 200
-
-# The controls that a rule supports when it limits who has access.
-LEAST_PRIVILEGE = {
-    "nist-800-53": ("AC-3",),
-    "fedramp-high": ("AC-3",),
-    "soc2": ("CC6.1",),
-    "iso27001": ("A.9.1.2",),
-    "mcsb": ("PA-7",),
-}
 
 
 @stack_rule(
@@ -33,6 +25,7 @@ LEAST_PRIVILEGE = {
     own_controls=LEAST_PRIVILEGE,
 )
 def no_data_roles(access: AccessModel) -> Iterator[Violation]:
+    """No Azure role opens a lake container's files, except a deployer's or one that a service needs."""
     containers = {folder.container.urn: folder.container for folder in access.folders if folder.container}
     reported = set()
     for container in containers.values():
@@ -63,6 +56,7 @@ def _is_expected(access: AccessModel, assignment: RoleAssignment, container: Res
     own_controls=LEAST_PRIVILEGE,
 )
 def folders_closed(access: AccessModel) -> Iterator[Violation]:
+    """A data folder gives `other` nothing, and a folder above one has no writer and no default ACL."""
     for folder in access.folders:
         allowed = "---" if folder.data_class else "--x"
         for entry in (*folder.access, *folder.default):
@@ -83,6 +77,7 @@ def folders_closed(access: AccessModel) -> Iterator[Violation]:
     own_controls=LEAST_PRIVILEGE,
 )
 def layer_writers(access: AccessModel) -> Iterator[Violation]:
+    """Each data folder's writers are of a kind that may write its layer, through nested groups too."""
     return _layer_violations(access, writing=True)
 
 
@@ -94,6 +89,7 @@ def layer_writers(access: AccessModel) -> Iterator[Violation]:
     own_controls=LEAST_PRIVILEGE,
 )
 def layer_readers(access: AccessModel) -> Iterator[Violation]:
+    """Each data folder's readers are of a kind that may read its layer, through nested groups too."""
     return _layer_violations(access, writing=False)
 
 
@@ -149,9 +145,10 @@ def _membership_added_by_user(access: AccessModel, group: str, member: str) -> R
     FoldersFacts.KIND,
     reason=f"From {MAX_GROUPS} groups on, a token no longer lists them all, and Azure advises against relying on them.",
     fix="List a broad reader under the zone's general_readers, or split its work between principals.",
-    own_controls={"nist-800-53": ("AC-3",), "fedramp-high": ("AC-3",)},
+    own_controls=ACCESS_BY_ROLE,
 )
 def group_count(access: AccessModel) -> Iterator[Violation]:
+    """No principal is in so many of the stack's groups that a token can't list them."""
     for principal in access.principals.everyone():
         count = len(access.principals.groups_of(principal.key))
         if principal.kind == "group":  # its members are in that group too

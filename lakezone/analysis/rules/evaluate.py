@@ -42,7 +42,7 @@ def evaluate(graph: Graph, today: date, project_rules: Sequence[Rule] = ()) -> l
         for rule in excusable_rules(project_rules):
             if rule.check_resource:
                 for resource in graph.of(*rule.kinds):
-                    findings += evaluate_resource(rule, resource)
+                    findings += evaluate_resource(rule, resource, graph)
             elif graph.by_urn:
                 first_resource = next(iter(graph.by_urn.values()))
                 findings += _findings(rule, partial(_stack_violations, rule, access), first_resource)
@@ -54,9 +54,9 @@ def evaluate(graph: Graph, today: date, project_rules: Sequence[Rule] = ()) -> l
     return sorted(findings, key=lambda finding: (finding.rule.id, finding.scope, finding.message))
 
 
-def evaluate_resource(rule: Rule, resource: Resource) -> list[Finding]:
-    """Runs a rule about single resources on one of them."""
-    return _findings(rule, partial(_resource_violations, rule, resource), resource)
+def evaluate_resource(rule: Rule, resource: Resource, graph: Graph | None = None) -> list[Finding]:
+    """Runs a rule about single resources on one of them. With the whole stack, a finding can name its setting."""
+    return _findings(rule, partial(_resource_violations, rule, resource, graph), resource)
 
 
 def excuse(findings: Iterable[Finding], exceptions: Iterable[PolicyException], today: date) -> list[Finding]:
@@ -89,10 +89,11 @@ def _findings(rule: Rule, violations: Callable[[], Iterable[Violation]], subject
     ]
 
 
-def _resource_violations(rule: Rule, resource: Resource) -> Iterator[Violation]:
+def _resource_violations(rule: Rule, resource: Resource, graph: Graph | None) -> Iterator[Violation]:
     assert rule.check_resource
     for message in _results(rule.check_resource(resource), str):
-        yield Violation(resource, message)
+        setting = rule.find_setting(graph, resource) if graph and rule.find_setting else None
+        yield Violation(resource, message, setting=setting)
 
 
 def _stack_violations(rule: Rule, access: Callable[[], AccessModel]) -> Iterator[Violation]:

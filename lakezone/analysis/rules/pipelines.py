@@ -9,12 +9,12 @@ from lakezone.plan.graph import Graph, as_address
 from lakezone.plan.resource import MANAGED_ENDPOINT_KINDS, Resource
 from lakezone.resource_types.data_factory import INTEGRATION_RUNTIME, LINKED_SERVICE
 
+from .own_controls import CREDENTIALS, PRIVATE_NETWORK
 from .rule import Violation, resource_rule, stack_rule
 
 _VAULT_SECRET = "lakezone:VaultSecret"
 _SECRET_KEYS = re.compile(r"(?i)password|passphrase|secret(access)?key|accountkey|sas(token|uri)|encryptedcredential")
 _SECRET_IN_TEXT = re.compile(r"(?i)(password|pwd|accountkey|sharedaccess(key|signature)|[?&]sig)\s*=")
-_CREDENTIAL_CONTROLS = {"nist-800-53": ("IA-5",), "fedramp-high": ("IA-5",), "soc2": ("CC6.1",)}
 
 
 @resource_rule(
@@ -22,9 +22,10 @@ _CREDENTIAL_CONTROLS = {"nist-800-53": ("IA-5",), "fedramp-high": ("IA-5",), "so
     LINKED_SERVICE.kind,
     reason="A secret in a factory's own definitions can't be rotated or audited apart from them.",
     fix="Sign in with a managed identity, or refer to the secret with AzureKeyVaultSecretReferenceArgs.",
-    own_controls=_CREDENTIAL_CONTROLS,
+    own_controls=CREDENTIALS,
 )
 def linked_service_secrets(service: Resource) -> Iterator[str]:
+    """No linked service holds a password, a key or a signature itself."""
     properties = service.value("properties")
     if not isinstance(properties, dict):
         yield "its properties are secret or not known yet"
@@ -47,8 +48,10 @@ def _is_secret(key: str, setting: Any) -> bool:
     reason="A linked service that names no runtime uses the public one, outside the factory's network.",
     fix="Set connect_via to the zone's runtime: zone.runtime.managed, or zone.runtime.self_hosted.",
     azure_policies=("8b0323be",),
+    own_controls=PRIVATE_NETWORK,
 )
 def linked_service_runtime(access: AccessModel) -> Iterator[Violation]:
+    """Each linked service connects through a runtime in the managed network, or a self-hosted one."""
     private_runtimes = {
         (runtime.inputs.get("factoryName"), runtime.inputs.get("integrationRuntimeName"))
         for runtime in access.graph.of(INTEGRATION_RUNTIME.kind)
@@ -66,8 +69,10 @@ def linked_service_runtime(access: AccessModel) -> Iterator[Violation]:
     reason="A managed private endpoint carries nothing until its target approves it, while the deployment is green.",
     fix="Add an EndpointApproval, from lakezone.providers.approval.",
     azure_policies=("8b0323be",),
+    own_controls=PRIVATE_NETWORK,
 )
 def endpoints_approved(access: AccessModel) -> Iterator[Violation]:
+    """Each managed private endpoint to a resource of this stack has an approval."""
     graph = access.graph
     approvals = graph.of("lakezone:EndpointApproval")
     approved = {endpoint.urn for approval in approvals for endpoint in graph.sources(approval, "endpointId")}
@@ -83,9 +88,10 @@ def endpoints_approved(access: AccessModel) -> Iterator[Violation]:
     _VAULT_SECRET,
     reason="A source's secret opens that source, so only its own integration may read it.",
     fix="Remove the role, or give it on one secret of your own and not on the vault.",
-    own_controls=_CREDENTIAL_CONTROLS,
+    own_controls=CREDENTIALS,
 )
 def secret_isolation(access: AccessModel) -> Iterator[Violation]:
+    """No role lets anyone but its own integration read a source's secret."""
     graph = access.graph
     for assignment in access.assignments_where(lambda role: role.reads_secrets):
         holder = access.principals[assignment.holder]

@@ -6,6 +6,7 @@ from lakezone.analysis.access.model import AccessModel
 from lakezone.analysis.unreadable import unreadable_resources
 from lakezone.plan.resource import MEMBERSHIP_KINDS
 
+from .own_controls import CHANGE_CONTROL
 from .rule import Violation, stack_rule
 
 # Resources of these providers can be the lake's own, so each one is excused by its name and never all at once.
@@ -16,9 +17,10 @@ _AZURE_PROVIDERS = ("azure-native", "azuread", "azure", "azapi")
     "readable-resources",
     reason="A template, a generic resource or another Azure provider could hold what these rules would refuse.",
     fix="Use azure-native's typed resource. Name a group by its resource, or list it under `principals`.",
-    own_controls={"soc2": ("CC8.1",)},
+    own_controls=CHANGE_CONTROL,
 )
 def readable_resources(access: AccessModel) -> Iterator[Violation]:
+    """The stack has no resource, and no membership, that the rules can't see into."""
     for resource in unreadable_resources(access.graph):
         message = f"the rules can't see into a {resource.type}"
         if resource.package in _AZURE_PROVIDERS:

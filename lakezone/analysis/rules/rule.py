@@ -10,6 +10,7 @@ from typing import Any
 
 from lakezone.analysis.access.model import AccessModel
 from lakezone.core.problems import KeyPath, Place
+from lakezone.plan.graph import Graph
 from lakezone.plan.resource import OWN_KIND_FOR, UNKNOWN, Resource, kind_of
 
 Controls = Mapping[str, Sequence[str]]  # the ids of controls, by framework
@@ -27,6 +28,7 @@ class Violation:
 
 ResourceCheck = Callable[[Resource], Iterable[str] | None]
 StackCheck = Callable[[AccessModel], Iterable[Violation] | None]
+SettingFinder = Callable[[Graph, Resource], KeyPath | None]
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +45,8 @@ class Rule:
     check_resource: ResourceCheck | None = None
     check_stack: StackCheck | None = None
     only_in_check: bool = False  # the policy pack leaves it to `lakezone check`
+    find_setting: SettingFinder | None = None  # for a rule about single resources: the key behind a finding
+    description: str = ""  # what it checks, for a rule that has no function
 
     def __post_init__(self) -> None:
         if (definitions := _definitions.get()) is not None:
@@ -53,7 +57,7 @@ class Rule:
     def checks(self) -> str:
         """What it checks, in a sentence: the first paragraph of its function's docstring, if that has one."""
         check = self.check_resource or self.check_stack
-        docstring = inspect.getdoc(check) if check else None
+        docstring = inspect.getdoc(check) if check else self.description
         return " ".join((docstring or "").partition("\n\n")[0].split())
 
     @property
@@ -85,13 +89,21 @@ def resource_rule(
     fix: str,
     azure_policies: Sequence[str] = (),
     own_controls: Controls | None = None,
+    find_setting: SettingFinder | None = None,
 ) -> Callable[[ResourceCheck], Rule]:
     """Makes a rule of a function that takes one resource of these kinds, and yields a message for each thing wrong.
 
     The policy pack runs such a rule before the resource is created or changed.
     """
     return lambda check: Rule(
-        id_, reason, fix, _as_subjects(kinds), azure_policies, own_controls or {}, check_resource=check
+        id_,
+        reason,
+        fix,
+        _as_subjects(kinds),
+        azure_policies,
+        own_controls or {},
+        check_resource=check,
+        find_setting=find_setting,
     )
 
 

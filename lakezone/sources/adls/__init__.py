@@ -18,6 +18,7 @@ from .config import AdlsSourceConfig, address_faults
 
 if TYPE_CHECKING:
     from lakezone.analysis.diff.settings.meaning import Meanings
+    from lakezone.analysis.extension import Analysis
     from lakezone.components import IngestionRef
     from lakezone.sources.copying.resources import Connector
 
@@ -40,6 +41,11 @@ class AdlsSource(CopiedSource[AdlsSourceConfig]):
 
     def describe(self, config: AdlsSourceConfig) -> SourceFacts:
         return SourceFacts(type=self.type, url=config.url, store=config.container)
+
+    def analysis(self) -> Analysis:
+        from .analysis import ANALYSIS
+
+        return ANALYSIS
 
     def connector(self, config: AdlsSourceConfig, ingestion: IngestionRef) -> Connector:
         from .resources import connector

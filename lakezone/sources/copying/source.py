@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, ClassVar, TypeVar
 from lakezone.config.source_checks import SourceLocation
 from lakezone.core.facts import SourceFacts
 from lakezone.core.problems import Fault
+from lakezone.core.source_folders import SourceFolder, path_parts
 from lakezone.features import Source
 from lakezone.model.ingestion import IntegrationOutline
 from lakezone.model.needs import Needs
@@ -37,6 +38,14 @@ class CopiedSource(Source[CopiedConfigT]):
 
     def describe(self, config: CopiedConfigT) -> SourceFacts:
         return SourceFacts(type=self.type)
+
+    def copied_folder(self, source: SourceFacts, path: str) -> SourceFolder:
+        store = ""
+        if source.url:
+            store = f"{source.url.removesuffix(':443')}/{source.store or ''}".rstrip("/")
+        elif source.store:
+            store = f"{self.type}://{source.store}"
+        return SourceFolder(store.lower(), path_parts(path))
 
     def check(self, config: CopiedConfigT, location: SourceLocation) -> Iterator[Fault]:
         for name, dataset in location.integration.datasets.items():

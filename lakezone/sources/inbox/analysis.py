@@ -10,6 +10,8 @@ from lakezone.analysis.extension import Analysis
 from lakezone.core.facts import IngestionFacts
 from lakezone.core.problems import KeyPath
 
+from .rules import RULES
+
 
 class ThroughInbox(AccessRoute):
     """Whoever writes to an inbox has the files moved to the raw folder of the same class.
@@ -41,4 +43,4 @@ class ThroughInbox(AccessRoute):
         }
 
 
-ANALYSIS = Analysis(access_routes=(ThroughInbox,))
+ANALYSIS = Analysis(rules=RULES, access_routes=(ThroughInbox,))

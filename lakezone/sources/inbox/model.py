@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from lakezone.core.facts import InboxTimingFacts
 from lakezone.core.layers import DATA_CLASSES, DataClass
 from lakezone.model.ingestion import IntegrationOutline
 from lakezone.model.needs import Needs
@@ -11,7 +12,9 @@ from .config import InboxConfig
 
 
 def needs(config: InboxConfig, integration: IntegrationOutline) -> Needs:
+    timing = InboxTimingFacts(every_minutes=config.every, settle_minutes=config.settle, paused=config.paused)
     return Needs(
+        inbox_timings=(timing,),
         factory_objects=("pipeline that empties the inbox", "its trigger"),
         warnings=tuple(_wrong_class_warnings(config, integration)),
     )
@@ -32,12 +35,15 @@ def names_to_watch(integration: OwnerModel) -> dict[DataClass, list[str]]:
 
 
 def _wrong_class_warnings(config: InboxConfig, integration: IntegrationOutline) -> Iterator[str]:
-    """Warns of a dataset whose files could only be pushed to the inbox of the other class."""
-    open_classes = [data_class for data_class in DATA_CLASSES if getattr(config, data_class).writers]
+    """Warns of a general dataset whose files could only be pushed to the sensitive inbox.
+
+    The other way round, data would leak, and that is a finding of the rule `inbox-class`.
+    """
+    if config.general.writers or not config.sensitive.writers:
+        return
     for dataset in integration.datasets:
-        if open_classes and dataset.data_class not in open_classes:
+        if dataset.data_class == "general":
             yield (
-                f"only the {open_classes[0]} inbox of {integration.name} has writers, and dataset {dataset.name} is "
-                f"{dataset.data_class}. What is pushed for it would be stored as {open_classes[0]}, "
-                "and never validated."
+                f"only the sensitive inbox of {integration.name} has writers, and dataset {dataset.name} is general. "
+                "What is pushed for it would be stored as sensitive, and never validated."
             )

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from typing import TYPE_CHECKING
 
 from lakezone.core.facts import SourceFacts
+from lakezone.core.source_folders import SourceFolder
 from lakezone.sources.copying import CopiedSource
 
 from .config import S3SourceConfig
@@ -14,6 +16,9 @@ if TYPE_CHECKING:
     from lakezone.components import IngestionRef
     from lakezone.sources.copying.resources import Connector
 
+# Amazon's own endpoints, of any region. A bucket's name is unique across them.
+_AMAZON_ENDPOINT = re.compile(r"https://s3([.-][a-z0-9.-]+)?\.amazonaws\.com(:443)?")
+
 
 class S3Source(CopiedSource[S3SourceConfig]):
     type = "s3"
@@ -22,6 +27,12 @@ class S3Source(CopiedSource[S3SourceConfig]):
 
     def describe(self, config: S3SourceConfig) -> SourceFacts:
         return SourceFacts(type=self.type, url=config.url, store=config.bucket)
+
+    def copied_folder(self, source: SourceFacts, path: str) -> SourceFolder:
+        """The pipeline names a folder, and no prefix of keys. So `orders` does not take `orders-public/a.csv`."""
+        if source.url and _AMAZON_ENDPOINT.fullmatch(source.url):
+            source = SourceFacts(type=source.type, store=source.store)
+        return super().copied_folder(source, path)
 
     def connector(self, config: S3SourceConfig, ingestion: IngestionRef) -> Connector:
         from .resources import connector

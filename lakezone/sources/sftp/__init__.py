@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import base64
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from lakezone.core.facts import SourceFacts
+from lakezone.core.source_folders import SourceFolder
 from lakezone.sources.copying import CopiedSource
 
 from .config import SftpSourceConfig
@@ -23,6 +25,10 @@ class SftpSource(CopiedSource[SftpSourceConfig]):
 
     def describe(self, config: SftpSourceConfig) -> SourceFacts:
         return SourceFacts(type=self.type, url=config.url, store=None)
+
+    def copied_folder(self, source: SourceFacts, path: str) -> SourceFolder:
+        """Takes the server to ignore letter case, and its users to share their folders, since it can't be asked."""
+        return replace(super().copied_folder(source, path.casefold()), from_home=not path.startswith("/"))
 
     def secret_for_vault(self, config: SftpSourceConfig, secret: str) -> str:
         """Encodes a key file as Data Factory takes it: in base64, with its last line ended."""

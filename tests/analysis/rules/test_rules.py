@@ -7,12 +7,13 @@ import pytest
 from lakezone.analysis.access.decide import who_can
 from lakezone.analysis.access.model import AccessModel
 from lakezone.analysis.rules.catalog import all_rules, excusable_rules
+from lakezone.analysis.rules.control_titles import control_title
 from lakezone.analysis.rules.controls import FRAMEWORKS, azure_policies, controls
 from lakezone.analysis.rules.evaluate import evaluate
 from lakezone.plan.graph import Graph
 from lakezone.plan.resource import UNKNOWN
 from tests.support.graphs import DATA_CONTRIBUTOR, DATA_READER, GONE, ROLES, Edited
-from tests.support.project import CHURN, CRM, LAB, PLATFORM, ZONE, guid
+from tests.support.project import CHURN, CRM, LAB, PLATFORM, S3_SOURCE, ZONE, guid
 from tests.support.queries import one
 
 TODAY = date(2030, 1, 15)
@@ -69,6 +70,13 @@ def lifecycle_rule(action, prefixes):
         return edited.add("azure-native:storage:ManagementPolicy", "mine", inputs)
 
     return edit
+
+
+def copying_own_raw(edited):
+    account = one(edited.plan, *RAW).value("accountName")
+    source = {"type": "adls", "url": f"https://{account}.dfs.core.windows.net", "store": "raw"}
+    edited.set("Ingestion", "sales/integration/old-lake", "source", source)
+    return edited.set("Owner", "sales/integration/old-lake", "datasets.0.path", "data")
 
 
 FAILING = [
@@ -153,6 +161,10 @@ FAILING_WITH_EVERYTHING = [
     ("personal-data", setting(("Owner", "sales/integration/crm"), "datasets.0.class", "general")),
     ("product-inputs", without("Membership", "sales/enriched/crm/sensitive/readers+product:sales/churn")),
     ("deidentification", setting(CHURN_FACTS, "datasets.1.deidentified", GONE)),
+    ("source-overlap", setting(("Ingestion", "sales/integration/shop"), "source.url", S3_SOURCE["url"])),
+    ("own-lake-source", copying_own_raw),
+    ("inbox-class", setting(("Folders", "sales/integration/crm/inbox"), "folders.2.acl", [])),
+    ("inbox-retention", setting(("Ingestion", "sales/integration/crm"), "inboxTiming.paused", True)),
     ("table-lifecycle", lifecycle_rule("delete", ["enriched/data/crm/"])),
     ("table-lifecycle", lifecycle_rule("delete", [])),
     ("table-lifecycle", lifecycle_rule("delete", UNKNOWN)),
@@ -204,6 +216,11 @@ PASSING = [
 ]
 
 
+def everything(plans):
+    """The stack with every feature on, where crm's inbox takes both classes."""
+    return member("sales/inbox/crm/sensitive/writers", "Group", "crm-engineers")(Edited(plans["everything"]))
+
+
 def open_findings(graph, today=TODAY):
     return [each for each in evaluate(graph, today) if not each.excused_by]
 
@@ -214,7 +231,7 @@ def test_the_shipped_stacks_pass_every_rule(plans, stack):
 
 
 def test_with_every_feature_on_only_the_factory_without_a_key_is_a_finding(plans):
-    findings = evaluate(Graph(plans["everything"].resources), TODAY)
+    findings = evaluate(everything(plans).graph, TODAY)
 
     assert [(each.rule.id, each.scope) for each in findings] == [("factory-encryption", "finance")]
 
@@ -229,7 +246,7 @@ def test_a_breach_fails_its_own_rule_and_no_other(plans, rule, edit):
 
 @pytest.mark.parametrize(("rule", "edit"), FAILING_WITH_EVERYTHING)
 def test_a_breach_in_an_optional_part_fails_its_own_rule_and_no_other(plans, rule, edit):
-    findings = evaluate(edit(Edited(plans["everything"])).graph, TODAY)
+    findings = evaluate(edit(everything(plans)).graph, TODAY)
 
     assert {each.rule.id for each in findings} == {rule, "factory-encryption"}
     assert "could not be judged" not in str(findings)
@@ -247,11 +264,35 @@ def test_each_rule_has_a_failing_case_a_reason_a_fix_and_controls():
         assert any(controls(rule, framework) for framework in FRAMEWORKS)
 
 
-@pytest.mark.parametrize("framework", FRAMEWORKS)
-def test_each_control_id_is_one_of_microsofts(framework):
-    theirs = {control for policy in azure_policies().values() for control in policy[framework].split()}
+def test_each_rule_says_what_it_checks():
+    assert [rule.id for rule in all_rules() if not rule.checks.endswith(".")] == []
 
-    assert set() < {control for rule in all_rules() for control in controls(rule, framework)} <= theirs
+
+# Ids that no policy in azure_policies.csv has. Those of `hitrust` are in Microsoft's HITRUST/HIPAA initiative.
+OTHER_KNOWN_CONTROLS = {
+    "hitrust": {
+        "0638.10k2Organizational.34569-10.k",
+        "0643.10k3Organizational.3-10.k",
+        "0904.10f2Organizational.1-10.f",
+        "11109.01q1Organizational.57-01.q",
+        "1129.01v1System.12-01.v",
+        "1143.01c1System.123-01.c",
+        "1145.01c2System.1-01.c",
+        "1148.01c2System.78-01.c",
+        "1153.01c3System.35-01.c",
+    },
+    "hitrust-v11": {"01.v", "06.d", "10.f", "10.k"},
+}
+
+
+@pytest.mark.parametrize("framework", FRAMEWORKS)
+def test_each_control_is_a_known_one_with_a_title(framework):
+    known = {control for policy in azure_policies().values() for control in policy[framework].split()}
+    used = {control for rule in all_rules() for control in controls(rule, framework)}
+
+    assert set() < used <= known | OTHER_KNOWN_CONTROLS.get(framework, set())
+    assert [control for control in used if not control_title(framework, control)] == []
+    assert control_title(framework, "X-1") is None
 
 
 def test_a_writer_that_the_users_program_adds_is_reported_there(plans):
@@ -308,7 +349,7 @@ def test_an_exception_holds_for_its_rule_and_scope_until_its_last_day(plans, exc
 def test_a_role_that_reads_no_secret_may_be_given_on_a_vault_that_holds_some(plans):
     key_vault_reader = "21090545-7ca7-4776-b22c-e363652d74d2"
 
-    findings = evaluate(role_on(*VAULT, key_vault_reader)(Edited(plans["everything"])).graph, TODAY)
+    findings = evaluate(role_on(*VAULT, key_vault_reader)(everything(plans)).graph, TODAY)
 
     assert {finding.rule.id for finding in findings} == {"factory-encryption"}
 
