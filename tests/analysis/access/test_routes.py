@@ -11,7 +11,7 @@ from lakezone.model.roles import FACTORY_CONTRIBUTOR
 from lakezone.resource_types.container_apps import JOB
 from lakezone.sources.event_hub.model import EVENT_SENDER
 from tests.analysis.access.test_decide import ask, routes
-from tests.support.graphs import GONE, ROLES, Edited
+from tests.support.graphs import ROLES, Edited
 from tests.support.project import BY_REGION_SQL, CRM, REVENUE, ZONE
 from tests.support.queries import of_kind, one
 
@@ -203,7 +203,7 @@ def test_a_question_about_one_dataset_follows_only_that_one(example_plan):
 
 
 def test_who_can_and_can_agree_on_chains(example_plan, revenue, factory):
-    edited = Edited(example_plan).set(*PRODUCT, "datasets.0.deidentified", GONE)
+    edited = Edited(example_plan).set(*PRODUCT, "datasets", [dataset("out", "general", FROM_ORDERS, [EMAIL])])
     grant(edited, CONTRIBUTOR, job_of(example_plan, revenue), one(example_plan, "Group", "privacy-officers"))
     access = AccessModel(grant(edited, FACTORY_CONTRIBUTOR.guid, factory, revenue).graph)
     seen = set()

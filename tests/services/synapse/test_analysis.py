@@ -33,7 +33,7 @@ def test_synapse_is_a_route_for_its_admins_and_a_finding_where_the_lake_refuses_
 
 
 def test_a_product_on_spark_reaches_another_products_staged_tables_in_who_can_as_in_check(example):
-    totals = {"class": "general", "inputs": {"orders": "revenue/by_page"}, "sql": "by_region.sql", "warehouse": True}
+    totals = {"class": "general", "inputs": {"views": "revenue/by_page"}, "sql": "by_page.sql", "warehouse": True}
     example.write("zones/sales/products/fin.yaml", json.dumps({"owner": "fin@example.com", "datasets": {"t": totals}}))
     graph = Graph(example.plan().resources)
     access = AccessModel(graph)
