@@ -7,6 +7,7 @@ from typing import Any
 from lakezone.core.facts import (
     ColumnSourceFacts,
     DatasetFacts,
+    DeidentificationFacts,
     OutputColumnFacts,
     OwnerFacts,
     ProducedDatasetFacts,
@@ -46,9 +47,8 @@ class Lineage:
                 {"name": name, "type": type_, "personal": name in dataset.personal} for name, type_ in dataset.columns
             ]
         if isinstance(dataset, ProducedDatasetFacts) and dataset.columns is not None:
-            approved = dataset.deidentified.columns if dataset.deidentified else {}
-            reasons = {name.lower(): reason for name, reason in approved.items()}  # SQL ignores the case of a name
-            return [self._output(column, reasons.get(column.name.lower())) for column in dataset.columns]
+            reasons = _approvals(dataset.deidentified, dataset.columns) if dataset.deidentified else {}
+            return [self._output(column, reasons.get(column.name)) for column in dataset.columns]
         return None
 
     def _output(self, column: OutputColumnFacts, approved_because: str | None) -> Row:
@@ -88,3 +88,10 @@ class Lineage:
     def _input_column(self, source: ColumnSourceFacts) -> Row | None:
         columns = self._columns.get(source.dataset, {})
         return columns.get(source.column) or columns.get(UNNAMED)
+
+
+def _approvals(claim: DeidentificationFacts, columns: list[OutputColumnFacts]) -> dict[str, str]:
+    """Returns the reason for each approved column. `*` has those of the columns that the plan could not name."""
+    named = {column.name for column in columns}
+    of_the_rest = "; ".join(f"{name}: {reason}" for name, reason in claim.columns.items() if name not in named)
+    return {name: claim.columns.get(name, of_the_rest) for name in claim.approved_among(columns)}

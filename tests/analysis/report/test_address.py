@@ -11,8 +11,13 @@ from tests.analysis.report.reading import choose, listed_folders, search, start_
 pytestmark = pytest.mark.slow
 
 
+def address_of(page):
+    """`page.url` may not have heard yet of a change that the script made."""
+    return page.evaluate("location.href")
+
+
 def reopened(visit, file, page, **options):
-    return visit(file, address=urlsplit(page.url).fragment, **options)
+    return visit(file, address=urlsplit(address_of(page)).fragment, **options)
 
 
 def test_a_copied_address_restores_searches_filters_pages_views_and_folds(visit, large):
@@ -40,7 +45,7 @@ def test_a_copied_address_restores_searches_filters_pages_views_and_folds(visit,
 def test_back_closes_a_dialog_and_keeps_the_search(visit, everything):
     page = visit(everything.file)
     search(page, SENSITIVE)
-    before = page.url
+    before = address_of(page)
 
     page.locator(".matrix a").click()
     copy = reopened(visit, everything.file, page)
@@ -48,7 +53,7 @@ def test_back_closes_a_dialog_and_keeps_the_search(visit, everything):
         expect(opened.get_by_role("dialog")).to_contain_text(SENSITIVE)
         opened.go_back()
         expect(opened.get_by_role("dialog")).to_be_hidden()
-        assert (opened.url, listed_folders(opened)) == (before, [SENSITIVE])
+        assert (address_of(opened), listed_folders(opened)) == (before, [SENSITIVE])
     page.go_forward()
     page.reload()
     page.get_by_role("button", name="Close").click()

@@ -48,6 +48,19 @@ def test_a_column_that_its_input_does_not_name_is_untraced(base, found):
     assert (who["traced"], origins(who)) == (False, found)
 
 
+def test_columns_that_cannot_be_named_show_which_of_them_are_approved():
+    claim = {
+        "reason": "totals",
+        "approved_by": "privacy@example.com",
+        "columns": {"town": "large", "age": "in decades"},
+    }
+    top = produced("top", ["crm/orders"], [output("age"), output("*", traced=False)], deidentified=claim)
+
+    reasons = {name: column["approved"] for name, column in columns(graph_of(top), "sales/shop/top").items()}
+
+    assert reasons == {"age": "in decades", "*": "town: large"}
+
+
 def test_a_plan_from_before_tracing_has_no_columns_for_a_product():
     lineage = Lineage(graph_of(produced("top", ["crm/orders"], None)))
 

@@ -51,7 +51,9 @@ function columnLineage(dataset, startsOpen) {
   const isChained = dataset.inputs.some((id) => datasetsById.get(id).inputs.length);
   const lines = (column, sources) => [
     sources.map(sourceLine),
-    column.traced ? !sources.length && "No column's values" : el("small", "It may have sources that can't be traced"),
+    column.traced
+      ? !sources.length && "No input column, as with a count of rows"
+      : el("small", "It may have sources that can't be traced"),
   ];
   const row = (column) => [
     [
