@@ -47,7 +47,7 @@ def account_transport(account: Resource) -> Iterator[str]:
     own_controls=NAMED_USERS,
 )
 def account_shared_keys(account: Resource) -> Iterator[str]:
-    """A storage account has shared keys, SFTP and NFS switched off."""
+    """A storage account takes no shared key, and no file protocol that bypasses Entra sign-in."""
     yield from must_be(account, "allowSharedKeyAccess", False)
     yield from must_be(account, "isSftpEnabled", False, None)
     yield from must_be(account, "enableNfsV3", False, None)

@@ -161,6 +161,7 @@ FAILING_WITH_EVERYTHING = [
     ("personal-data", setting(("Owner", "sales/integration/crm"), "datasets.0.class", "general")),
     ("product-inputs", without("Membership", "sales/enriched/crm/sensitive/readers+product:sales/churn")),
     ("deidentification", setting(CHURN_FACTS, "datasets.1.deidentified", GONE)),
+    ("personal-columns", setting(CHURN_FACTS, "datasets.1.columns.0.personal", True)),
     ("source-overlap", setting(("Ingestion", "sales/integration/shop"), "source.url", S3_SOURCE["url"])),
     ("own-lake-source", copying_own_raw),
     ("inbox-class", setting(("Folders", "sales/integration/crm/inbox"), "folders.2.acl", [])),
