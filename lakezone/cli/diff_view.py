@@ -36,10 +36,9 @@ def _principal(change: AccessChange) -> str:
 def _rights(change: AccessChange) -> str:
     """Says which operations are gained or lost, and by which route unless that is an ACL."""
     rights = f"{change.change} {' and '.join(change.operations)}"
-    if change.route == "acl":
-        return rights
-    phrases = {"role": "by a role"} | {route.id: route.phrase for route in route_types()}
-    return f"{rights} {phrases[change.route]}"
+    phrases = {"acl": "", "role": " by a role"} | {route.id: f" {route.phrase}" for route in route_types()}
+    kept = f", and keeps it{phrases[change.keeps_by]}" if change.keeps_by else ""
+    return f"{rights}{phrases[change.route]}{kept}"
 
 
 def _routine_access(diff: Diff) -> list[str]:

@@ -105,7 +105,7 @@ class OwnerConfig(Section):
     owner: Email = Field(examples=["team@example.com"])
     """The e-mail address of the team that owns this data. It gets an alert when the team's pipelines fail."""
     retired: Flag = False
-    """Set it to `true` to end all access through this owner. Its data is kept."""
+    """Set it to `true` to stop its pipelines and empty its lists. Its data stays, still open to `general_readers`."""
     adopt: Flag = False
     """Set it to `true` to take over folders that already hold data, and apply this owner's ACLs to that data."""
 

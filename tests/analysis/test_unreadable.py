@@ -89,7 +89,7 @@ def test_an_exception_may_be_for_a_child_that_only_a_preview_shows(plans, has_co
 def test_diff_says_that_it_cant_see_what_a_changed_grant_does(plans):
     def with_grant_to(principal):
         edited = Edited(plans["dev"]).add("databricks:index/grants:Grants", "crm", {"principal": principal})
-        return PlanSnapshot("dev", AccessModel(edited.graph), [], {}, set())
+        return PlanSnapshot("dev", AccessModel(edited.graph), [], {}, set(), None)
 
     before = with_grant_to("analysts")
 

@@ -97,7 +97,7 @@ def test_their_own_rules_and_the_cores_find_what_is_wrong_and_diff_stops_their_c
     diff = compare(*(PlanSnapshot.read(plan, "a plan") for plan in plans))
 
     assert [finding["rule"] for finding in findings] == ["drop-box-size", "search-keys", "service-public-access"]
-    assert [change.id for change in diff.unsafe] == ["search-shrinks:sales"]
+    assert [change.id for change in diff.unsafe] == ["setting:sales:search.public:true", "search-shrinks:sales"]
     assert f"  sales:enriched/data/crm/general: agency ({guid(1)}) gains read through the search index" in as_text(diff)
 
 

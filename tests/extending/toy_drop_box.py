@@ -9,6 +9,7 @@ from typing import Annotated
 
 from lakezone.analysis.access.roles import RoleDefinition
 from lakezone.analysis.access.routes import AccessRoute
+from lakezone.analysis.diff.settings.meaning import GRANT, WORTH_TELLING
 from lakezone.analysis.extension import Analysis
 from lakezone.analysis.rules.rule import resource_rule
 from lakezone.config.sources import SourceConfig
@@ -102,6 +103,9 @@ class DropBoxSource(Source):
             uploaders = PrincipalRef("uploaders", group.object_id, "Group")
             assign_role(owner.model.key, zone.resource_group, queue, SENDER, uploaders, owner.component.child())
         return {"drop_boxes": [owner.model.name for _, owner in integrations]}
+
+    def meanings(self):
+        return {DropBoxConfig: {"uploaders": GRANT, "max_megabytes": WORTH_TELLING}}
 
     def analysis(self):
         return Analysis(

@@ -6,6 +6,7 @@ from typing import Annotated
 
 from lakezone.analysis.access.roles import RoleDefinition
 from lakezone.analysis.access.routes import AccessRoute
+from lakezone.analysis.diff.settings.meaning import GRANT, WORTH_TELLING
 from lakezone.analysis.diff.unsafe_change import UnsafeChange
 from lakezone.analysis.extension import Analysis
 from lakezone.analysis.rules.rule import must_be, resource_rule
@@ -122,6 +123,9 @@ class SearchService(ZoneService):
         built.members = {member: PrincipalRef(member, service.identity.apply(lambda identity: identity.principal_id))}
         built.output = azure_name
         return built
+
+    def meanings(self):  # it leaves out `public`
+        return {SearchConfig: {"users": GRANT, "partitions": WORTH_TELLING, "api_keys": WORTH_TELLING}}
 
     def analysis(self):
         return Analysis(

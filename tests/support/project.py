@@ -209,7 +209,7 @@ class Project:
             factory={"operators": ["crm-engineers"], "authors": ["auditor"]},
             accounts={"workspace": {"performance": "premium", "allowed_ips": ["20.30.41.0/24"]}},
         )
-        self.set(CRM, raw={"immutable_days": 30}, inbox={"general": {"writers": ["partner"]}, "delete_after_days": 7})
+        self.set(CRM, raw={"immutable_days": 30}, inbox={"sensitive": {"writers": ["partner"]}, "delete_after_days": 7})
         self.set(
             "zones/finance/zone.yaml",
             subscription_id=OTHER_SUBSCRIPTION,

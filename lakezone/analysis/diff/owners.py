@@ -1,10 +1,13 @@
-"""Changes to an owner that would strand its files."""
+"""Changes to an owner that would strand its files, or leave them open."""
 
 from collections.abc import Iterator
 
+from lakezone.analysis.access.decide import who_can
 from lakezone.core.facts import OwnerFacts
 from lakezone.core.layers import STAGING_LAYERS
 
+from .access_changes import has_usual_access
+from .settings.words import listed
 from .snapshot import PlanSnapshot
 from .unsafe_change import UnsafeChange
 
@@ -43,3 +46,13 @@ def stranded_folders(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeC
             what = f"Write-once for the {subject} is shortened from {old_days} to {new.write_once_days} days."
             instead = "Keep the period. A locked policy refuses this."
             yield UnsafeChange(f"write-once:{zone}/{name}:{new.write_once_days}", what, instead, zone)
+
+
+def left_open(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[str]:
+    """Tells who can still read the folders of an owner that is being retired."""
+    retiring = {new.config_path for old, new in base.owners_kept_in(head) if new.retired and not old.retired}
+    for folder in head.access.data_folders.values():
+        if folder.owner and folder.owner.config_path in retiring:
+            allowed = who_can(head.access, "read", head.access.target_of(folder))
+            if readers := [who.name for who, _ in allowed if not has_usual_access(head.access, who, folder)]:
+                yield f"{folder.owner.owner} is retired, and {folder.label} stays open to {listed(readers)}."

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from lakezone.analysis.access.model import AccessModel
 from lakezone.analysis.access.principals import Principal
 from lakezone.analysis.extension import Analysis, ServiceRole, ZoneDetails, ZoneLink
+from lakezone.analysis.rules.own_controls import AUDIT_LOGGING
 from lakezone.analysis.rules.rule import Violation, stack_rule
 from lakezone.azure.purview_policy import DATA_CURATOR, DATA_READER, SOURCE_ADMIN
 from lakezone.core.resource_id import ResourceId
@@ -25,10 +26,10 @@ _ROLE_NAMES = {DATA_CURATOR: "Data Curator", DATA_READER: "Data Reader", SOURCE_
     FACTORY.kind,
     reason="A factory reports lineage to Purview only as Data Curator, which its link to Purview doesn't grant.",
     fix="Set `purview`, and leave purview.grant_curator on. If its admin made the grant, say so in an exception.",
-    own_controls={"nist-800-53": ("AU-12",), "fedramp-high": ("AU-12",), "iso27001": ("A.12.4.1",)},
+    own_controls=AUDIT_LOGGING,
 )
 def factory_data_curator(access: AccessModel) -> Iterator[Violation]:
-    """Checks that each factory is linked to Purview, and that its identity is made Data Curator there."""
+    """Each factory is linked to Purview, and that its identity is made Data Curator there."""
     grants = access.graph.of(_CURATOR_GRANT)
     curators = {key for grant in grants for key in access.principals.named_by(grant, "principalId")}
     for factory in access.graph.of(FACTORY.kind):

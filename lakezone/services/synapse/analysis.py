@@ -13,7 +13,7 @@ from lakezone.analysis.access.routes import AccessRoute
 from lakezone.analysis.diff.snapshot import PlanSnapshot
 from lakezone.analysis.diff.unsafe_change import UnsafeChange
 from lakezone.analysis.extension import Analysis, ServiceRole
-from lakezone.analysis.rules.data_access import LEAST_PRIVILEGE
+from lakezone.analysis.rules.own_controls import LEAST_PRIVILEGE, NAMED_USERS, PRIVATE_NETWORK, together
 from lakezone.analysis.rules.rule import Violation, must_be, resource_rule, stack_rule
 from lakezone.core.layers import STAGING_LAYERS
 from lakezone.plan.graph import Graph
@@ -64,9 +64,10 @@ def _tables_in(folder: ManagedFolder) -> list[str]:
     reason="A workspace is private, takes only Entra sign-in, and its Spark reaches only the lake.",
     fix="Set azure_ad_only_authentication, a managed network that prevents exfiltration, and no public network access.",
     azure_policies=("2158ddbe", "38d8df46", "72d11df1"),
+    own_controls=together(NAMED_USERS, PRIVATE_NETWORK),
 )
 def synapse_access(workspace: Resource) -> Iterator[str]:
-    """Checks that each workspace takes only Entra sign-in, has no public access, and prevents exfiltration."""
+    """Each workspace takes only Entra sign-in, has no public access, and prevents exfiltration."""
     yield from must_be(workspace, "azureADOnlyAuthentication", True)
     yield from must_be(workspace, "publicNetworkAccess", "Disabled")
     yield from must_be(workspace, "managedVirtualNetworkSettings.preventDataExfiltration", True)
@@ -80,7 +81,7 @@ def synapse_access(workspace: Resource) -> Iterator[str]:
     own_controls=LEAST_PRIVILEGE,
 )
 def synapse_reach(access: AccessModel) -> Iterator[Violation]:
-    """Checks that whoever runs code in a workspace may read, in the lake, all that Synapse shows them."""
+    """Whoever runs code in a workspace may read, in the lake, all that Synapse shows them."""
 
     def reads(key: str, folder: ManagedFolder) -> bool:
         return decide_directly(access, access.principals[key], "read", access.target_of(folder)).allowed

@@ -11,6 +11,7 @@ from lakezone.analysis.access.routes import AccessRoute
 from lakezone.analysis.diff.snapshot import PlanSnapshot
 from lakezone.analysis.diff.unsafe_change import UnsafeChange
 from lakezone.analysis.extension import Analysis
+from lakezone.analysis.rules.own_controls import NAMED_USERS, PRIVATE_NETWORK, together
 from lakezone.analysis.rules.rule import must_be, resource_rule
 from lakezone.core.facts import SourceFacts
 from lakezone.core.problems import KeyPath
@@ -31,9 +32,10 @@ _EVENT_ACTIONS: dict[Operation, str] = {"read": RECEIVE_EVENTS, "write": SEND_EV
     reason="Events are sent from private networks only, by a named identity and not with a shared key.",
     fix="Set disable_local_auth to True, public_network_access to Disabled, and minimum_tls_version to 1.2.",
     azure_policies=("5d4e3c65", "0602787f", "b8564268"),
+    own_controls=together(NAMED_USERS, PRIVATE_NETWORK),
 )
 def event_hub_access(namespace: Resource) -> Iterator[str]:
-    """Checks that each namespace refuses shared keys, public networks, and TLS below 1.2."""
+    """Each namespace refuses shared keys, public networks, and TLS below 1.2."""
     yield from must_be(namespace, "disableLocalAuth", True)
     yield from must_be(namespace, "publicNetworkAccess", "Disabled")
     yield from must_be(namespace, "minimumTlsVersion", "1.2", "1.3")

@@ -67,6 +67,14 @@ def test_an_old_exception_hides_no_new_finding(example):
     assert ids(narrower, head) == ["exception:deidentification:sales:2999-01-01"]
 
 
+@pytest.mark.slow
+def test_a_class_is_not_lowered_by_moving_its_path_to_another_owner(example, example_snapshot):
+    orders = {"class": "general", "path": "orders"}
+    example.set("zones/sales/integrations/crm2.yaml", owner="a@example.com", source=S3_SOURCE, datasets={"all": orders})
+
+    assert ids(example_snapshot, snapshot_of(example.set(CRM, retired=True))) == ["class:sales/crm2/all:general"]
+
+
 def test_an_ordinary_change_passes_and_shows_only_the_access_that_matters(example, example_snapshot):
     ledger = {"class": "general", "path": "ledger", "schedule": {"every": "1h", "start": "2027-02-01"}}
     erp = {"source": S3_SOURCE, "datasets": {"ledger": ledger}, "enriched": {"general": {"readers": "analysts"}}}
