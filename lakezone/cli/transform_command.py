@@ -8,11 +8,12 @@ import typer
 from lakezone.config.attachments import Attachments, read_attachments
 from lakezone.config.loader import read_config
 from lakezone.config.platform import PlatformConfig
-from lakezone.config.product_checks import find_input
+from lakezone.config.product_checks import FoundDataset, find_input
 from lakezone.config.products import ProductDatasetConfig
 from lakezone.config.sources import DatasetConfig
 from lakezone.config.stack_file import read_stack, stack_names
 from lakezone.config.table_values import EngineName
+from lakezone.model.planned_columns import column_plan
 from lakezone.model.table_settings import table_settings
 from lakezone.planning import config_folder
 from lakezone.processing.spec import IngestDataset, Table
@@ -67,6 +68,9 @@ def transform(
                 engine or dataset_config.engine,
                 StorageClient(sign_in_from_environment),
                 Table(product, name) if dataset_config.warehouse else None,
+                column_plan(
+                    reading.platform, FoundDataset(zone, product, name, dataset_config), attachments.lineage[key]
+                ),
             )
     if as_json:
         columns = [column._asdict() for column in result.columns]

@@ -11,6 +11,8 @@ from lakezone.core.yaml_file import MAX_FILE_BYTES
 
 from .job_checks import attached_files
 from .loader import ConfigReading
+from .product_checks import FoundDataset
+from .product_columns import DatasetLineage, SqlFile, trace_products
 from .table_checks import table_faults
 
 
@@ -20,11 +22,13 @@ class Attachments:
 
     contracts: dict[KeyPath, Contract] = field(default_factory=dict)
     sql: dict[KeyPath, str] = field(default_factory=dict)
+    lineage: dict[KeyPath, DatasetLineage] = field(default_factory=dict)  # of each dataset whose SQL is valid
 
 
 def read_attachments(root: Path, reading: ConfigReading) -> Attachments:
     """Reads each contract and SQL file in use, and adds what is wrong with them to the reading's problems."""
     attachments = Attachments()
+    sql_files: list[SqlFile] = []
     contract_files: dict[str, ContractFile] = {}  # several datasets may share one
     for path, name in attached_files(reading.platform):
         _, zone, _, owner, _, dataset, key = path
@@ -36,7 +40,8 @@ def read_attachments(root: Path, reading: ConfigReading) -> Attachments:
             continue
         try:
             if key == "sql":
-                attachments.sql[zone, owner, dataset] = _read_sql(file)
+                attachments.sql[zone, owner, dataset] = text = _read_sql(file)
+                sql_files.append(_sql_file(reading, path, file, text))
             else:
                 if name not in contract_files:
                     contract_files[name] = ContractFile(file, root)
@@ -45,7 +50,14 @@ def read_attachments(root: Path, reading: ConfigReading) -> Attachments:
         except ConfigError as error:
             reading.problems += error.problems
     reading.add(table_faults(reading.platform, attachments.contracts))
+    attachments.lineage.update(trace_products(sql_files, attachments.contracts, reading))
     return attachments
+
+
+def _sql_file(reading: ConfigReading, path: KeyPath, file: Path, text: str) -> SqlFile:
+    _, zone, _, owner, _, name, _ = map(str, path)
+    config = reading.platform.zones[zone].products[owner].datasets[name]
+    return SqlFile(FoundDataset(zone, owner, name, config), config, str(file), text)
 
 
 def _read_contract(contract_file: ContractFile, dataset_path: KeyPath, reading: ConfigReading) -> Contract | None:

@@ -20,6 +20,14 @@ class FoundDataset:
     name: str
     dataset: DatasetConfig | ProductDatasetConfig
 
+    @property
+    def key(self) -> tuple[str, str, str]:
+        return (self.zone, self.owner, self.name)
+
+    @property
+    def is_product(self) -> bool:
+        return isinstance(self.dataset, ProductDatasetConfig)
+
 
 def find_input(platform: PlatformConfig, zone: str, reference: str) -> list[FoundDataset]:
     """Returns the datasets that match an input written in this zone.
@@ -70,7 +78,7 @@ def product_faults(platform: PlatformConfig) -> Iterator[Fault]:
 def _inputs_from_products(platform: PlatformConfig, zone: str, dataset: ProductDatasetConfig) -> Iterator[FoundDataset]:
     for reference in dataset.inputs.values():
         for found in find_input(platform, zone, reference):
-            if isinstance(found.dataset, ProductDatasetConfig):
+            if found.is_product:
                 yield found
 
 

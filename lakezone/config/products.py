@@ -50,6 +50,8 @@ class DeidentifiedConfig(Section):
     """Why the dataset holds no personal data."""
     approved_by: Email = Field(examples=["privacy@example.com"])
     """The e-mail address of the person who confirms that the dataset holds no personal data."""
+    columns: Annotated[dict[Text, Text], MAY_BE_BLANK] = {}
+    """Maps each output column that is made from personal data, other than by a count, to why it holds none."""
 
 
 class ProductDatasetConfig(Section):

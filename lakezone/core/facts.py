@@ -18,6 +18,9 @@ from .problems import KeyPath
 DRIFT = "drift"
 BOOKKEEPING_KEYS = ("__provider", DRIFT)
 
+# The rule on personal columns in general datasets. A product's job applies it too, with the same exceptions.
+PERSONAL_COLUMNS_RULE = "personal-columns"
+
 
 class FactsError(Exception):
     """A resource's inputs do not hold the facts that its kind should have."""
@@ -53,6 +56,10 @@ class PolicyException(Record):
     scope: str
     reason: str
     expires: str
+
+    def covers(self, rule: str, scope: str) -> bool:
+        """Says whether it is for a finding of this rule and scope, whatever the date."""
+        return self.rule == rule and f"{scope}/".startswith(f"{self.scope}/")
 
 
 class PlatformFacts(Facts):
@@ -178,6 +185,14 @@ class DeidentificationFacts(Record):
     approved_by: str
     columns: dict[str, str] = {}  # the output columns that may be made from personal data, each with its reason
 
+    def approved_among(self, output: "list[OutputColumnFacts]") -> set[str]:
+        """Returns the names of the output columns that it approves.
+
+        It approves `*` also by naming columns that the plan could not name. The job then publishes only those.
+        """
+        names = {column.name for column in output}
+        return names & {*self.columns, *(["*"] if self.columns.keys() - names else [])}
+
 
 class ColumnSourceFacts(Record):
     """A column of an input that an output column is made from."""
@@ -207,6 +222,12 @@ class ProducedDatasetFacts(DatasetFacts):
     # A plan from before columns were traced has neither of these.
     query: str | None = None  # a digest of the parsed SQL, which comments and layout do not change
     columns: list[OutputColumnFacts] | None = None
+
+    @property
+    def unapproved_columns(self) -> list[OutputColumnFacts]:
+        """The columns that may hold personal data, and that its claim does not approve."""
+        approved = self.deidentified.approved_among(self.columns or []) if self.deidentified else set()
+        return [column for column in self.columns or [] if column.personal and column.name not in approved]
 
 
 class TableFolderFacts(Record):

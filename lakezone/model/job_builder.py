@@ -8,15 +8,17 @@ from lakezone import registry
 from lakezone.config.attachments import Attachments
 from lakezone.config.platform import PlatformConfig
 from lakezone.config.product_checks import FoundDataset, find_input
+from lakezone.config.product_columns import DatasetLineage
 from lakezone.config.products import ProductDatasetConfig
 from lakezone.contracts.contract import sql_type
-from lakezone.core.facts import DeidentificationFacts, InputFacts, ProducedDatasetFacts
+from lakezone.core.facts import InputFacts, ProducedDatasetFacts
 from lakezone.core.layers import DELIVERY_MARKER, FINISHED_MARKER, LAYER_ACCOUNT, Layer, dataset_folder
 from lakezone.core.naming import Names, digest, factory_object_name
 from lakezone.processing import spec
 
 from .jobs import MINUTES_IN_A_DAY, JobModel, MarkerEvent, ValidatedDataset
 from .owners import OwnerModel
+from .planned_columns import column_plan
 from .table_settings import table_settings
 
 # A stream's job sweeps often, in place of an event for each of its many small files.
@@ -114,7 +116,8 @@ class JobBuilder:
         produced, work = [], []
         for name in _inputs_first(owner, inputs):
             sql = self.attachments.sql[zone, owner.name, name]
-            produced.append(_produced_facts(name, configs[name], sql, inputs[name]))
+            lineage = self.attachments.lineage[zone, owner.name, name]
+            produced.append(_produced_facts(name, configs[name], sql, inputs[name], lineage))
             work.append(self._dataset_spec(owner, name, configs[name], sql, inputs[name]))
         job_spec = spec.ProductSpec(
             zone=zone,
@@ -150,6 +153,7 @@ class JobBuilder:
             url = self._url(found.zone, _layer_of(found), input_folder)
             input_specs.append(spec.InputSpec(alias=alias, url=url))
         folder = dataset_folder(owner.name, config.data_class, name)
+        itself = FoundDataset(owner.zone, owner.name, name, config)
         return spec.ProductDatasetSpec(
             name=name,
             data_class=config.data_class,
@@ -160,6 +164,7 @@ class JobBuilder:
             staging=self._staging_url(owner, folder),
             warehouse=spec.Table(schema=owner.name, name=name) if config.warehouse else None,
             delete_after_days=owner.layer("curated").delete_after_days,
+            columns=column_plan(self.platform, itself, self.attachments.lineage[itself.key]),
         )
 
     def _staging_url(self, owner: OwnerModel, folder: str) -> str | None:
@@ -204,7 +209,7 @@ class JobBuilder:
 
 
 def _layer_of(found: FoundDataset) -> Layer:
-    return "curated" if isinstance(found.dataset, ProductDatasetConfig) else "enriched"
+    return "curated" if found.is_product else "enriched"
 
 
 def _inputs_first(product: OwnerModel, inputs: dict[str, dict[str, FoundDataset]]) -> list[str]:
@@ -218,7 +223,7 @@ def _inputs_first(product: OwnerModel, inputs: dict[str, dict[str, FoundDataset]
 
 
 def _produced_facts(
-    name: str, config: ProductDatasetConfig, sql: str, inputs: dict[str, FoundDataset]
+    name: str, config: ProductDatasetConfig, sql: str, inputs: dict[str, FoundDataset], lineage: DatasetLineage
 ) -> ProducedDatasetFacts:
     return ProducedDatasetFacts(
         name=name,
@@ -226,7 +231,9 @@ def _produced_facts(
         sql=digest(sql),
         spark=config.engine == "spark",
         warehouse=config.warehouse,
-        deidentified=config.deidentified and DeidentificationFacts(**dict(config.deidentified)),
+        deidentified=lineage.claim,
+        query=lineage.query.digest,
+        columns=lineage.columns,
         inputs=[
             InputFacts(
                 alias=alias,

@@ -110,6 +110,26 @@ class InputSpec:
 
 
 @dataclass(frozen=True)
+class PlannedColumn:
+    """A column of an input or of a result, as the plan traced it."""
+
+    name: str
+    naming: str = "named"  # or unnamed, if the engine names it, or any, for any number of columns of unknown names
+    is_personal: bool = False  # a column that a general dataset's claim approves is not
+    is_used: bool = True  # whether the SQL needs the values of this column of an input
+
+
+@dataclass(frozen=True)
+class ColumnPlan:
+    """The columns that a dataset's SQL was traced with, if it has a sensitive or personal input."""
+
+    inputs: dict[str, tuple[PlannedColumn, ...]]  # by alias. The SQL sees no others
+    output: tuple[PlannedColumn, ...]
+    is_general: bool  # if so, a result with a personal column or any other than these is refused
+    excused_until: str | None = None  # the last day on which an exception lets it have these personal columns
+
+
+@dataclass(frozen=True)
 class Table:
     """The name of a table in the warehouse."""
 
@@ -130,6 +150,7 @@ class ProductDatasetSpec:
     staging: str | None = None  # its folder in the product's staging container, if the product has one
     warehouse: Table | None = None
     delete_after_days: int | None = None  # of its results in curated
+    columns: ColumnPlan | None = None
 
 
 @dataclass(frozen=True)

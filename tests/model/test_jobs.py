@@ -8,7 +8,8 @@ from tests.support.queries import one
 
 
 def test_a_product_is_started_by_another_product_and_never_by_its_own_results(example):
-    again = {"class": "general", "inputs": {"orders": "revenue/by_region"}, "sql": "by_region.sql"}
+    again = {"class": "general", "inputs": {"orders": "revenue/by_region"}, "sql": "again.sql"}
+    example.write("zones/sales/transforms/again.sql", "SELECT * FROM orders")
     example.set(REVENUE, datasets={"again": again}, curated={"general": {"readers": ["product:board"]}})
     example.set("zones/sales/products/board.yaml", owner="board@example.com", datasets={"again": again})
 

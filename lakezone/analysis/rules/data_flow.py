@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lakezone.analysis.access.caveats import network_caveat
 from lakezone.analysis.access.decide import decide_directly
 from lakezone.analysis.access.model import AccessModel
-from lakezone.core.facts import DatasetFacts, InputFacts, OwnerFacts
+from lakezone.core.facts import PERSONAL_COLUMNS_RULE, DatasetFacts, InputFacts, OutputColumnFacts, OwnerFacts
 from lakezone.core.layers import TOP_FOLDER
 from lakezone.plan.resource import Resource
 
@@ -23,6 +23,7 @@ _INFORMATION_FLOW = {"nist-800-53": ("AC-4",), "fedramp-high": ("AC-4",), "soc2"
     own_controls=_INFORMATION_FLOW,
 )
 def personal_data(access: AccessModel) -> Iterator[Violation]:
+    """No general dataset has a contract that labels a column as personal."""
     for resource, owner in access.graph.all_facts(OwnerFacts):
         for dataset in owner.validated_datasets:
             if dataset.data_class == "general" and dataset.personal:
@@ -38,6 +39,7 @@ def personal_data(access: AccessModel) -> Iterator[Violation]:
     own_controls=LEAST_PRIVILEGE,
 )
 def product_inputs(access: AccessModel) -> Iterator[Violation]:
+    """Each product may read its inputs, and can reach them over the network."""
     for resource, owner in access.graph.all_facts(OwnerFacts):
         for dataset in owner.produced_datasets:
             for source in dataset.inputs:
@@ -65,12 +67,62 @@ def _why_unreadable(access: AccessModel, product: OwnerFacts, source: InputFacts
     own_controls=_INFORMATION_FLOW,
 )
 def deidentification(access: AccessModel) -> Iterator[Violation]:
+    """Each general dataset with a sensitive input has a `deidentified` claim, with a reason and an approver."""
     for resource, owner in access.graph.all_facts(OwnerFacts):
         for dataset in owner.produced_datasets:
             sensitive = [source.alias for source in dataset.inputs if source.data_class == "sensitive"]
             if sensitive and dataset.data_class == "general" and not dataset.deidentified:
                 message = f"it is general, and is made from sensitive {', '.join(sensitive)}"
                 yield _dataset_violation(resource, owner, dataset, message, "class")
+
+
+@stack_rule(
+    PERSONAL_COLUMNS_RULE,
+    OwnerFacts.KIND,
+    reason="A claim is about a whole dataset, and does not show that anyone saw a personal column reach it.",
+    fix="Leave the column out, set `class: sensitive`, or name it under `deidentified.columns` with a reason.",
+    own_controls=_INFORMATION_FLOW,
+)
+def personal_columns(access: AccessModel) -> Iterator[Violation]:
+    """No general dataset has a column made from personal data, other than by a count, that its claim does not name."""
+    owners = access.graph.all_facts(OwnerFacts)
+    personal = {
+        (owner.dataset_id(dataset), name)
+        for _, owner in owners
+        for dataset, names in _personal_columns_of(owner)
+        for name in names
+    }
+    for resource, owner in owners:
+        for dataset in owner.produced_datasets:
+            if dataset.data_class != "general":
+                continue
+            if dataset.columns is None and any(source.data_class == "sensitive" for source in dataset.inputs):
+                message = "it is general, and this plan is from before columns were traced, so plan it again"
+                yield _dataset_violation(resource, owner, dataset, message, "sql")
+            for column in dataset.unapproved_columns:
+                message = f"it is general, and {_why_personal(column, personal)}"
+                yield _dataset_violation(resource, owner, dataset, message, "sql")
+
+
+def _personal_columns_of(owner: OwnerFacts) -> Iterator[tuple[DatasetFacts, list[str]]]:
+    """Yields each of an owner's tables, with the columns that are personal to those who read it."""
+    for validated in owner.validated_datasets:
+        yield validated, validated.personal
+    for produced in owner.produced_datasets:
+        columns = produced.unapproved_columns if produced.data_class == "general" else produced.columns or []
+        yield produced, [column.name for column in columns if column.personal]
+
+
+def _why_personal(column: OutputColumnFacts, personal: set[tuple[str, str]]) -> str:
+    if column.name == "*":
+        return "its SQL gives columns that can't be named or traced, so they count as personal"
+    sources = [
+        f"{source.how} from the personal column {source.column} of {source.dataset}"
+        for source in column.sources
+        if source.how != "counted" and (source.dataset, source.column) in personal
+    ]
+    why = f"is {', and '.join(sources)}" if sources else "can't be traced, so it counts as personal"
+    return f"its column {column.name} {why}"
 
 
 def _dataset_violation(

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from lakezone.contracts.contract import Contract, Property
+from lakezone.contracts.contract import Contract, Property, normalized_name
 from lakezone.core.problems import ConfigError, Problem, quoted
 from lakezone.core.yaml_file import read_yaml
 from lakezone.core.yaml_tree import Node
@@ -12,7 +12,7 @@ from .column_names import names_in_files, read_name, with_earlier_names
 from .file_format import FILE_SETTINGS, PROPERTY_SETTINGS, read_file_format
 from .nodes import cannot_enforce, custom_properties, is_true, items, refuse, text
 from .objects import choose_object, object_names
-from .personal_data import is_labelled_personal
+from .personal_data import is_labelled_personal, names_listed_as_personal
 from .quality import QualityReader, with_valid_values
 from .reference_data import read_reference_data
 from .service_levels import read_freshness
@@ -141,7 +141,10 @@ def _personal_properties(nodes_by_name: dict[str, Node], schema_object: Node, do
 
     If none is, a label on the object or on the contract applies to them all.
     """
-    labelled = tuple(name for name, node in nodes_by_name.items() if is_labelled_personal(node))
+    listed = set(map(normalized_name, names_listed_as_personal(schema_object) | names_listed_as_personal(document)))
+    labelled = tuple(
+        name for name, node in nodes_by_name.items() if is_labelled_personal(node) or normalized_name(name) in listed
+    )
     if not labelled and (is_labelled_personal(schema_object) or is_labelled_personal(document)):
         return tuple(nodes_by_name)
     return labelled

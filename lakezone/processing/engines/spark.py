@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -28,6 +28,8 @@ from lakezone.processing.storage.folder import (
 from lakezone.processing.tables.columns import TypedColumn, delta_schema
 from lakezone.processing.tables.delta_log import DataFile
 from lakezone.processing.tables.rows import PATH_COLUMN, TableRows
+
+from .allowed_columns import AllowedColumns, refusal
 
 WORK_FOLDER = "spark"
 
@@ -64,17 +66,26 @@ class Spark:
             delete_with_empty_folders(self.staging, [entry.name for entry in self.staging.entries(name)])
 
     def run(
-        self, sql: str, inputs: dict[str, TableRows], target: StorageFolder, below: str, files: DatabaseFiles
+        self,
+        sql: str,
+        inputs: dict[str, TableRows],
+        target: StorageFolder,
+        below: str,
+        files: DatabaseFiles,
+        allowed: AllowedColumns | None = None,
     ) -> SparkResult:
-        """Writes the result of one SELECT into the new subfolder `below` of `target`."""
+        """Writes the result of one SELECT into the new subfolder `below` of `target`, if its columns are allowed."""
         with self.work_folder() as work:
             script, task, result = (join_path(work, name) for name in (_SCRIPT.name, _TASK_FILE, _RESULT_FILE))
             self.staging.put(script, _SCRIPT)
             described = {alias: _describe(rows) for alias, rows in inputs.items()}
             urls = {"out": target.url(below), "result": self.staging.url(result)}
-            write_json(self.staging, task, {"sql": sql, "inputs": described, **urls})
+            limits = {"allowed": allowed and asdict(allowed)}
+            write_json(self.staging, task, {"sql": sql, "inputs": described, **urls, **limits})
             failure = self.submit(self.staging.url(script), self.staging.url(task))
             outcome = json.loads(read_if_there(self.staging, result) or "{}")
+        if "refused" in outcome:
+            raise refusal(outcome["refused"])
         if failure or "rows" not in outcome:
             raise ProcessingError(f"{outcome.get('error', 'Spark gave no result.')} {failure or ''}".strip())
         return _read_result(outcome, target, below, files)

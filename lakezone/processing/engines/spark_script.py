@@ -1,7 +1,8 @@
 """Runs one SELECT on Spark. It is sent to the cluster alone, so it imports nothing of lakezone.
 
 Its one argument is the URL of a task: a JSON file with `sql`, `inputs` (the files and the schema of each alias), `out`
-(the folder for the Parquet files) and `result` (a JSON file that gets `rows` and `without_zone`, or `error`).
+(the folder for the Parquet files), `allowed` (the columns that may be written there, or null for any) and `result` (a
+JSON file that gets `rows` and `without_zone`, or the `refused` columns, or `error`).
 
 The job names the files of each table's version, and commits the new ones itself, so Spark needs no Delta library.
 """
@@ -82,6 +83,10 @@ def _transform(spark: Any, task: Any) -> Any:
     # This refuses anything but a query. spark.sql would run a command at once.
     spark._jsparkSession.sessionState().sqlParser().parseQuery(sql)
     result = spark.sql(sql)
+    if allowed := task["allowed"]:
+        others = [name for name in result.columns if name.lower() not in allowed["names"]]
+        if len(others) > allowed["unnamed"]:
+            return {"refused": others}
     _as_stored(result).write.parquet(task["out"])
     return {
         "rows": spark.read.parquet(task["out"]).count(),

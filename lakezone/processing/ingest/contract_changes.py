@@ -34,6 +34,7 @@ def follow_contract(table: LakeTable, dataset: IngestDataset, has_history: bool)
     if has_history and state.rule.kind == "transactional":
         _hold_if_renamed(conversion, table, dataset)
     note_earlier_names(state, dataset.contract)
+    state.personal_columns = list(dataset.contract.personal)
     former = [*state.former_columns, *(column.name for column in conversion.leftovers)]
     state.former_columns = sorted(set(former) - {column.name for column in conversion.columns})
     leftovers = conversion.leftovers if has_history else ()

@@ -85,6 +85,7 @@ def _start_if_unpublished(table: LakeTable, dataset: IngestDataset) -> None:
     own_columns = tuple(column for column in state.columns if column.name not in state.former_columns)
     if not table.exists and (state.rule, own_columns, state.rebuild) != (rule, columns, dataset.rebuild):
         table.files, table.state = {}, TableState(rule=rule, columns=columns, rebuild=dataset.rebuild)
+        table.state.personal_columns = list(dataset.contract.personal)
         note_earlier_names(table.state, dataset.contract)
 
 

@@ -7,9 +7,9 @@ from datetime import timedelta
 
 from lakezone.processing.context import RunContext
 from lakezone.processing.engines.spark import delete_spark_leftovers
-from lakezone.processing.errors import TableChangedError
+from lakezone.processing.errors import HoldError, TableChangedError
 from lakezone.processing.job_log import safe_cause
-from lakezone.processing.spec import InputSpec, ProductDatasetSpec
+from lakezone.processing.spec import ColumnPlan, InputSpec, ProductDatasetSpec
 from lakezone.processing.synapse.staging import stage_for_warehouse
 from lakezone.processing.tables.old_outputs import find_old_outputs, move_aside
 from lakezone.processing.tables.rows import TableRows
@@ -17,6 +17,7 @@ from lakezone.processing.tables.state import Hold
 from lakezone.processing.tables.table import LakeTable, change_table, open_table
 from lakezone.processing.tables.upkeep import keep_up
 
+from .column_plan import as_planned
 from .old_results import publish_last_old_result
 from .results import run_sql
 
@@ -30,7 +31,7 @@ class _Input:
 
 
 def produce_dataset(dataset: ProductDatasetSpec, context: RunContext) -> None:
-    """Replaces the dataset's table if its SQL, its engine or an input has changed, and no input keeps it waiting."""
+    """Replaces the dataset's table if its SQL, engine, planned columns or an input has changed, unless it must wait."""
     change_table(context.storage.folder(dataset.curated), lambda table: _update(table, dataset, context))
 
 
@@ -72,20 +73,21 @@ def _look_after(table: LakeTable, dataset: ProductDatasetSpec, causes: list[str]
 def _refresh(table: LakeTable, dataset: ProductDatasetSpec, context: RunContext) -> list[str]:
     """Runs the SQL if that is due, and commits its result. Returns what it is waiting for instead, if anything."""
     # They are opened after the table itself, so that of two runs, the one that commits later has the later inputs.
-    inputs = {source.alias: _open_input(source, context) for source in dataset.inputs}
+    inputs = {source.alias: _open_input(source, dataset.columns, context) for source in dataset.inputs}
     if waits := {alias: source for alias, source in inputs.items() if source.reason_to_wait}:
         for alias, source in waits.items():
             context.log.event("waiting", input=alias, reason=source.reason_to_wait, cause=source.cause)
         return [source.cause for source in waits.values()]
 
     state, versions = table.state, {alias: source.version for alias, source in inputs.items()}
-    fingerprint = hashlib.sha256(ascii((dataset.sql, dataset.engine, versions)).encode()).hexdigest()
+    fingerprint = hashlib.sha256(ascii((dataset.sql, dataset.engine, dataset.columns, versions)).encode()).hexdigest()
     days = dataset.delete_after_days
     would_expire = days and state.made_at and state.made_at < context.now - timedelta(days)
     if fingerprint != state.fingerprint or would_expire:
         started = time.perf_counter()
         spark = context.spark(dataset.staging) if dataset.engine == "spark" else None
-        run_sql(table, dataset.sql, {alias: source.rows for alias, source in inputs.items()}, spark, context.now)
+        rows = {alias: source.rows for alias, source in inputs.items()}
+        run_sql(table, dataset.sql, rows, spark, context.now, dataset.columns)
         state.fingerprint, state.holds, state.keeps_products_waiting = fingerprint, [], False
         table.commit(context.now)
         facts = {"engine": dataset.engine, "rows": table.row_count, "seconds": round(time.perf_counter() - started, 3)}
@@ -93,7 +95,7 @@ def _refresh(table: LakeTable, dataset: ProductDatasetSpec, context: RunContext)
     return []
 
 
-def _open_input(source: InputSpec, context: RunContext) -> _Input:
+def _open_input(source: InputSpec, plan: ColumnPlan | None, context: RunContext) -> _Input:
     owner, _, name = source.url.split("/")[-3:]
     subject = f"The input {source.alias} ({owner}/{name})"
     with open_table(context.storage.folder(source.url)) as table:
@@ -102,6 +104,10 @@ def _open_input(source: InputSpec, context: RunContext) -> _Input:
             is_result = state.rule.kind == "result"
             return _Input(rows, "", "held", f"{subject} is {'itself out of date' if is_result else 'held'}.")
         if table.exists:
+            try:
+                rows = as_planned(rows, plan.inputs[source.alias], subject, state.personal_columns) if plan else rows
+            except HoldError as error:
+                return _Input(rows, "", "held", f"{error} That ends once both jobs are deployed, and its own has run.")
             return _Input(rows, state.rows_version)
         if find_old_outputs(table.folder):
             return _Input(rows, "", "held", f"{subject} has not been made a table yet. Its own job does that.")

@@ -10,7 +10,7 @@ from lakezone.core.layers import FINISHED_MARKER
 from lakezone.processing.engines.spark import Spark, submit_locally
 from lakezone.processing.errors import ProcessingError
 from lakezone.processing.ingest.process import trial_context
-from lakezone.processing.spec import Table
+from lakezone.processing.spec import ColumnPlan, Table
 from lakezone.processing.storage.client import StorageClient
 from lakezone.processing.storage.folder import join_path, read_if_there, write_json
 from lakezone.processing.storage.local_folder import LocalFolder
@@ -19,6 +19,7 @@ from lakezone.processing.tables.columns import TypedColumn
 from lakezone.processing.tables.table import STATE_FOLDER, LakeTable, open_table
 from lakezone.processing.tables.upkeep import keep_up
 
+from .column_plan import as_planned
 from .results import run_sql
 from .trial_inputs import TrialInput, open_trial_input
 
@@ -43,6 +44,7 @@ def run_transform(
     engine: str = "duckdb",
     storage: StorageClient | None = None,
     warehouse: Table | None = None,
+    plan: ColumnPlan | None = None,
 ) -> TransformResult:
     """Runs the SQL, and makes its result the table in the folder `out`. A failure leaves that table as it was."""
     if engine not in ("duckdb", "spark"):
@@ -51,8 +53,10 @@ def run_transform(
     with open_table(LocalFolder(out)) as table:
         plain_files, warehouse_columns = _read_earlier_run(table)
         rows = {alias: open_trial_input(alias, given, storage, table.sql) for alias, given in inputs.items()}
+        if plan:
+            rows = {alias: as_planned(given, plan.inputs[alias], f"The input {alias}") for alias, given in rows.items()}
         spark = Spark(submit_locally, LocalFolder(table.scratch / "staging")) if engine == "spark" else None
-        run_sql(table, sql, rows, spark, now)
+        run_sql(table, sql, rows, spark, now, plan)
         columns = table.state.columns
         try:
             ddl = table_ddl(warehouse, columns, warehouse_columns or None) if warehouse else None

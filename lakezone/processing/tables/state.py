@@ -116,6 +116,7 @@ class TableState(_Stored):
     salt: str = Field(default_factory=lambda: secrets.token_hex(16))
     rule: MergeRule
     columns: tuple[TypedColumn, ...] = ()  # without `_delivery` and `_loaded_at`
+    personal_columns: list[str] = []  # those that may hold personal data, as its own job's spec has it
     rows_version: str = ""  # changes whenever the rows or the columns do. Empty until something is published
     holds: list[Hold] = []
     keeps_products_waiting: bool = False

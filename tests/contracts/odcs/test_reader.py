@@ -76,6 +76,59 @@ def test_personal_data_is_known_by_its_usual_labels(workdir):
     assert workdir.contract(STRING_PROPERTY, table="tags: [pii]").personal == ("a",)
 
 
+def custom(name, value):
+    return f"customProperties: [{{property: {name}, value: {value}}}]"
+
+
+def test_a_label_counts_in_any_usual_place_and_spelling_and_its_denial_does_not(workdir):
+    tags = ["protected health information", "ProtectedHealthInformation", "ePHI", "HIPAA", "cardholder_data"]
+    tags += ["Personally Identifiable Information", "quasi-identifier", "'sensitivity:pii'", "personaldata"]
+    personal = [f"tags: [{tag}]" for tag in tags] + [
+        custom("sensitivity", "pii"),
+        custom("dataClassification", "Confidential - PII"),
+        custom("privacy", "[internal, phi]"),
+        custom("governance", "{pii: true}"),
+        custom("governance", "{labels: [{name: pii}]}"),
+        custom("acme", "PII"),
+        custom("piiType", "email"),
+        custom("isPIIField", "Y"),
+        custom("pii", "1"),
+    ]
+    general = ["tags: [not personally identifiable, no protected health information, health-check]"]
+    general += [
+        "description: PII",
+        custom("pii", "false"),
+        custom("pii", "none"),
+        custom("piiType", "n/a"),
+        custom("sensitivity", "non-pii"),
+        custom("sensitivity", "public"),
+        custom("governance", "{pii: false}"),
+        custom("notes", "PII"),
+        custom("history", "the PII was taken out in May"),
+        custom("gdprContact", "dpo@example.com"),
+    ]
+
+    labels = {f"c{n}": label for n, label in enumerate(personal + general)}
+    contract = workdir.contract(*(f"name: {name}, logicalType: string, {label}" for name, label in labels.items()))
+
+    assert [labels[name] for name in contract.personal] == personal
+
+
+def test_an_object_can_list_its_personal_columns(workdir):
+    columns = [f"name: {name}, logicalType: string" for name in ("email", "region")]
+
+    contract = workdir.contract(
+        *columns, "name: c, logicalType: string, tags: [pii]", table=custom("piiColumns", "[Email]")
+    )
+
+    assert contract.personal == ("email", "c")
+
+
+def test_a_label_on_a_nested_property_cannot_be_overlooked(workdir):
+    with pytest.raises(ConfigError, match="can't be enforced"):
+        workdir.contract("name: a, logicalType: object, properties: [{name: b, logicalType: string, tags: [pii]}]")
+
+
 def test_the_documented_contract_works(workdir):
     manual = (SAMPLES.parents[2] / "docs/contracts.md").read_text()
     workdir.write("countries.csv", "code\nDE\n")
