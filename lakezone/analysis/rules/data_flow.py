@@ -9,10 +9,8 @@ from lakezone.core.facts import PERSONAL_COLUMNS_RULE, DatasetFacts, InputFacts,
 from lakezone.core.layers import TOP_FOLDER
 from lakezone.plan.resource import Resource
 
-from .data_access import LEAST_PRIVILEGE
+from .own_controls import INFORMATION_FLOW, LEAST_PRIVILEGE
 from .rule import Violation, stack_rule
-
-_INFORMATION_FLOW = {"nist-800-53": ("AC-4",), "fedramp-high": ("AC-4",), "soc2": ("CC6.1",)}
 
 
 @stack_rule(
@@ -20,7 +18,7 @@ _INFORMATION_FLOW = {"nist-800-53": ("AC-4",), "fedramp-high": ("AC-4",), "soc2"
     OwnerFacts.KIND,
     reason="Personal data in a general folder is open to everyone who reads general data.",
     fix="Set `class: sensitive` on the dataset.",
-    own_controls=_INFORMATION_FLOW,
+    own_controls=INFORMATION_FLOW,
 )
 def personal_data(access: AccessModel) -> Iterator[Violation]:
     """No general dataset has a contract that labels a column as personal."""
@@ -64,7 +62,7 @@ def _why_unreadable(access: AccessModel, product: OwnerFacts, source: InputFacts
     OwnerFacts.KIND,
     reason="What is made from sensitive data is sensitive, until someone answers for its not being so.",
     fix="Set `class: sensitive`, or add `deidentified: {reason: ..., approved_by: ...}`.",
-    own_controls=_INFORMATION_FLOW,
+    own_controls=INFORMATION_FLOW,
 )
 def deidentification(access: AccessModel) -> Iterator[Violation]:
     """Each general dataset with a sensitive input has a `deidentified` claim, with a reason and an approver."""
@@ -81,7 +79,7 @@ def deidentification(access: AccessModel) -> Iterator[Violation]:
     OwnerFacts.KIND,
     reason="A claim is about a whole dataset, and does not show that anyone saw a personal column reach it.",
     fix="Leave the column out, set `class: sensitive`, or name it under `deidentified.columns` with a reason.",
-    own_controls=_INFORMATION_FLOW,
+    own_controls=INFORMATION_FLOW,
 )
 def personal_columns(access: AccessModel) -> Iterator[Violation]:
     """No general dataset has a column made from personal data, other than by a count, that its claim does not name."""

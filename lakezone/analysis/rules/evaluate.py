@@ -127,8 +127,7 @@ def _has_expired(exception: PolicyException, today: date) -> bool:
 
 
 def _covers(exception: PolicyException, finding: Finding) -> bool:
-    is_for_its_rule = finding.excusable and exception.rule == finding.rule.id
-    return is_for_its_rule and f"{finding.scope}/".startswith(f"{exception.scope}/")
+    return finding.excusable and exception.covers(finding.rule.id, finding.scope)
 
 
 def _may_hide_its_subject(finding: Finding, exception: PolicyException) -> bool:
