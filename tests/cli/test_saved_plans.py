@@ -121,7 +121,7 @@ def test_check_prints_the_plans_warnings_and_still_passes(lakezone, saved, examp
     assert (text.exit_code, as_json.exit_code) == (0, 0)
     assert f"warning: {example_plan.warnings[0]}" in text.stdout
     assert (printed["warnings"], printed["unmapped"]) == (example_plan.warnings, [])
-    assert next(rule["checks"] for rule in printed["rules"] if rule["id"] == "event-hub-access").startswith("Checks")
+    assert next(rule["checks"] for rule in printed["rules"] if rule["id"] == "event-hub-access").startswith("Each")
 
 
 def test_a_denied_write_to_raw_offers_the_inbox_to_whoever_may_write_there(lakezone, saved):

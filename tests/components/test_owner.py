@@ -36,9 +36,9 @@ def test_write_once_has_its_own_container_and_comes_after_its_folders(plans):
         ("crm-engineers", "error", "data/crm/general", {"r-x"}),
         ("crm-engineers", "inbox", "data/crm/general", {"r-x"}),
         ("crm-engineers", "raw-crm", "data/crm/sensitive", set()),
-        ("partner", "inbox", "data/crm/general", {"rwx"}),
-        ("partner", "inbox", "data/crm/sensitive", set()),
-        ("partner", "raw-crm", "data/crm/general", set()),
+        ("partner", "inbox", "data/crm/general", set()),
+        ("partner", "inbox", "data/crm/sensitive", {"rwx"}),
+        ("partner", "raw-crm", "data/crm/sensitive", set()),
         ("privacy-officers", "metadata", "data/crm/sensitive", {"r-x"}),
         ("auditor", "enriched", "data/weblogs/general", {"r-x"}),  # through analysts, a general reader
         ("auditor", "enriched", "data/weblogs/sensitive", set()),

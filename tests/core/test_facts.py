@@ -4,9 +4,10 @@ from datetime import date
 
 import pytest
 
-from lakezone.analysis.diff.snapshot import DiffError, PlanSnapshot
+from lakezone.analysis.diff.snapshot import PlanSnapshot
 from lakezone.analysis.rules.evaluate import evaluate
 from lakezone.core.facts import FactsError, OwnerFacts
+from lakezone.plan.saved import SavedPlanError
 from tests.support.graphs import GONE, Edited
 
 CRM = ("Owner", "sales/integration/crm")
@@ -40,5 +41,5 @@ def test_a_rule_that_needs_damaged_facts_fails_and_diff_refuses_the_plan(plans):
     messages = {finding.rule.id: finding.message for finding in evaluate(edited.graph, date(2027, 1, 1))}
 
     assert "could not be judged" in messages["personal-data"]
-    with pytest.raises(DiffError, match="is not a whole plan"):
+    with pytest.raises(SavedPlanError, match="is not a whole plan"):
         PlanSnapshot.read(saved, "the file")

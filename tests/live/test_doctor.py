@@ -56,7 +56,7 @@ def test_the_text_gives_each_problem_its_fix(command, tenant):
     result = command("doctor")
 
     assert f"fix: az provider register --namespace Microsoft.DataFactory --subscription {SUBSCRIPTION}" in result.stdout
-    assert result.stdout.endswith("1 problem, 2 not checked.\n")
+    assert result.stdout.endswith("1 problem, 1 warning, 2 not checked.\n")
     assert (result.stderr, result.exit_code) == ("", 1)
 
 

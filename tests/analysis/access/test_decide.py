@@ -46,7 +46,7 @@ def access(plans):
         ("analysts", "list", "sales:enriched", True, "sales/browsers"),
         ("analysts", "read", "sales:enriched/data/stray.csv", False, "--- to others"),
         ("data-scientists", "read", "sales:enriched/data/crm/general", True, "analysts in sales/enriched/"),
-        ("partner", "write", "sales:inbox/data/crm/general/new.zip", True, "writers"),
+        ("partner", "write", "sales:inbox/data/crm/sensitive/new.zip", True, "writers"),
         ("partner", "list", "sales:inbox/data/crm", False, "r-x is needed"),
         ("integration:crm", "write", "sales:raw/data/crm/general/a.csv", True, "writers"),
         ("integration:crm", "delete", "sales:raw-crm/data/crm/general/a.csv", False, "write-once"),

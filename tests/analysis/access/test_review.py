@@ -29,7 +29,7 @@ def says(entry, what):
     ("who", "type_", "resource", "what", "route"),
     [
         ("privacy-officers", "folder", "sales:enriched/data/crm/sensitive", "read, list", "acl"),
-        ("partner", "folder", "sales:raw/data/crm/general", "write", "inbox"),
+        ("partner", "folder", "sales:raw/data/crm/sensitive", "write", "inbox"),
         ("ci", "folder", "sales:raw/data/crm/general", "read, list, write", "role"),  # it is write-once
         ("ci", "folder", "sales:raw/data/erp/general", "read, list, write, delete", "role"),
         ("privacy-officers", "role", "Purview collection sales", "Data Curator", "purview"),

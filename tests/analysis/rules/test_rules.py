@@ -72,6 +72,12 @@ def lifecycle_rule(action, prefixes):
     return edit
 
 
+def pushing_to_general(edited):
+    folders = ("Folders", "sales/integration/crm/inbox")
+    sensitive_acl = one(edited.plan, *folders).inputs["folders"][2]["acl"]
+    edited.set(*folders, "folders.1.acl", sensitive_acl).set(*folders, "folders.2.acl", [])
+
+
 def copying_own_raw(edited):
     account = one(edited.plan, *RAW).value("accountName")
     source = {"type": "adls", "url": f"https://{account}.dfs.core.windows.net", "store": "raw"}
@@ -164,7 +170,7 @@ FAILING_WITH_EVERYTHING = [
     ("personal-columns", setting(CHURN_FACTS, "datasets.1.columns.0.personal", True)),
     ("source-overlap", setting(("Ingestion", "sales/integration/shop"), "source.url", S3_SOURCE["url"])),
     ("own-lake-source", copying_own_raw),
-    ("inbox-class", setting(("Folders", "sales/integration/crm/inbox"), "folders.2.acl", [])),
+    ("inbox-class", pushing_to_general),
     ("inbox-retention", setting(("Ingestion", "sales/integration/crm"), "inboxTiming.paused", True)),
     ("table-lifecycle", lifecycle_rule("delete", ["enriched/data/crm/"])),
     ("table-lifecycle", lifecycle_rule("delete", [])),
