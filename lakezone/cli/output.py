@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any, NoReturn
@@ -23,6 +24,8 @@ BAD_INPUT = 2
 
 # A spreadsheet may run a cell that starts with one of these. Some take the full-width forms for the plain ones.
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
+# Where the list separator is `;`, a spreadsheet also starts a new cell after each of those.
+_FORMULA_AFTER_SEMICOLON = re.compile(rf';(?=[\s"]*[{re.escape("".join(_FORMULA_STARTS))}])')
 
 
 def print_json(result: Any, indented: bool = True) -> None:
@@ -45,7 +48,7 @@ def print_csv(rows: Iterable[Iterable[str]]) -> None:
 
 
 def _as_text(cell: str) -> str:
-    shown = _printable(cell)
+    shown = _FORMULA_AFTER_SEMICOLON.sub(";'", _printable(cell))
     may_run = shown.lstrip().startswith(_FORMULA_STARTS) or cell.lstrip(" ").startswith(("\t", "\r", "\n"))
     return f"'{shown}" if may_run else shown
 

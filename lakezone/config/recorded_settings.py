@@ -1,18 +1,20 @@
 """Writes down every setting of a config, so that `diff` can compare two plans key by key."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict
 
-from lakezone.contracts.contract import Contract
-from lakezone.contracts.odcs.reader import read_contract
+from lakezone.contracts.odcs.reader import ContractFile
 from lakezone.core.layers import OWNER_SECTIONS
+from lakezone.core.naming import digest
 from lakezone.core.problems import ConfigError, KeyPath
 from lakezone.core.yaml_tree import Node
 
 from .attachments import Attachments, read_attachments
+from .job_checks import attached_files
 from .loader import ConfigReading, read_config
 from .overlay import for_environment
 from .platform import PlatformConfig
@@ -27,10 +29,15 @@ class RecordedSettings(BaseModel):
 
     config: dict[str, Any]
     contracts: dict[str, dict[str, Any]] = {}  # by zone/owner/dataset
+    sql: dict[str, str] = {}  # a digest of each SQL file's text, by zone/owner/dataset
+    environment_file: str | None = None
     # What the config would be without the environment's file, if it has one.
     without_environment: dict[str, Any] | None = None
-    environment_file: str | None = None
-    environment_lines: dict[str, int] = {}  # the line of each value in that file, by its dotted key
+    # What it would be if each zone had only the platform's `defaults`, if there are any.
+    defaults_alone: dict[str, Any] | None = None
+    # The contracts and the SQL that datasets would have, where the environment gives them other files.
+    overridden_contracts: dict[str, dict[str, Any]] = {}
+    overridden_sql: dict[str, str] = {}
 
     def owners(self) -> Iterator[tuple[str, str, str, dict[str, Any]]]:
         """Yields the zone, the section, the name and the settings of each owner."""
@@ -38,11 +45,6 @@ class RecordedSettings(BaseModel):
             for section in OWNER_SECTIONS.values():
                 for name, owner in zone[section].items():
                     yield zone_name, section, name, owner
-
-    def place_of_override(self, path: KeyPath) -> str:
-        """Returns where the environment sets a key. A key that it removes has only the file."""
-        line = self.environment_lines.get(".".join(map(str, path)))
-        return f"{self.environment_file}:{line}" if line else str(self.environment_file)
 
 
 def value_at(config: Any, path: KeyPath) -> Any:
@@ -54,17 +56,40 @@ def value_at(config: Any, path: KeyPath) -> Any:
 
 def record_settings(root: Path, reading: ConfigReading, attachments: Attachments) -> dict[str, Any]:
     """Returns the settings of the config in the folder `root`, as JSON."""
-    contracts = dict(_contracts_of_retired_owners(root, reading.platform)) | attachments.contracts
+    platform = reading.platform
+    # Nothing deploys a retired owner's contracts, but they apply again if it comes back.
+    contracts = dict(_readable_contracts(root, platform, lambda key: key not in attachments.contracts))
     settings = RecordedSettings(
-        config=_as_json(reading.platform),
-        contracts={"/".join(map(str, key)): contract.to_json() for key, contract in sorted(contracts.items())},
+        config=_as_json(platform),
+        contracts={"/".join(map(str, key)): contract.to_json() for key, contract in attachments.contracts.items()},
+        sql={"/".join(map(str, key)): digest(text) for key, text in attachments.sql.items()},
+        environment_file=reading.environment_file,
     )
-    if file := reading.environment_file:
-        without_environment = for_environment(reading.base, Node({}, reading.base.place), [])
-        settings.without_environment = _as_json(validate(without_environment).platform)
-        settings.environment_file = file
-        settings.environment_lines = dict(_lines_in(file, reading.document, ()))
+    settings.contracts |= contracts
+    if reading.environment_file:
+        written = _merged(reading.base)
+        settings.without_environment = _as_json(written)
+        in_use = dict(attached_files(platform))
+        overridden = {path: file for path, file in attached_files(written) if in_use.get(path, file) != file}
+        keys = {path[1::2]: path[-1] for path in overridden}  # the zone, the owner and the dataset
+        settings.overridden_contracts = dict(
+            _readable_contracts(root, written, lambda key: keys.get(key) == "contract")
+        )
+        settings.overridden_sql = {
+            "/".join(map(str, path[1::2])): digest((root / file).read_text(encoding="utf-8-sig", errors="replace"))
+            for path, file in overridden.items()
+            if path[-1] == "sql" and (root / file).is_file()
+        }
+    if reading.base.child("defaults"):
+        zones = reading.base.section("zones")
+        empty_zones = Node({name: Node({}, zone.place) for name, zone in zones.entries.items()}, zones.place)
+        settings.defaults_alone = _as_json(_merged(reading.base.replacing("zones", empty_zones)))
     return dict(settings)
+
+
+def _merged(base: Node) -> PlatformConfig:
+    """Returns what the files give with no environment. Anything invalid in that is left out."""
+    return validate(for_environment(base, Node({}, base.place), [])).platform
 
 
 def read_settings(root: Path, stack: str) -> dict[str, Any]:
@@ -81,24 +106,15 @@ def _as_json(platform: PlatformConfig) -> dict[str, Any]:
     return config
 
 
-def _lines_in(file: str, node: Node, path: tuple[str, ...]) -> Iterator[tuple[str, int]]:
-    if node.place.file == file and path:
-        yield ".".join(path), node.place.line
-    for key, child in node.entries.items():
-        yield from _lines_in(file, child, (*path, key))
-
-
-def _contracts_of_retired_owners(root: Path, platform: PlatformConfig) -> Iterator[tuple[KeyPath, Contract]]:
-    """Yields those that can still be read. Nothing deploys them, but they apply again if the owner comes back."""
+def _readable_contracts(
+    root: Path, platform: PlatformConfig, is_wanted: Callable[[KeyPath], bool]
+) -> Iterator[tuple[str, dict[str, Any]]]:
+    """Yields contracts that this stack does not deploy, as far as they can be read. `is_wanted` takes a dataset."""
     for zone_name, zone in platform.zones.items():
         for owner_name, owner in zone.integrations.items():
-            for name, dataset in owner.datasets.items() if owner.retired else ():
+            for name, dataset in owner.datasets.items():
                 file = root / "zones" / zone_name / "contracts" / (dataset.contract or "")
-                try:
-                    if file.is_file():
-                        contract = read_contract(
-                            file, root, object_name=dataset.object, dataset=name, allow_unenforced=True
-                        )
-                        yield (zone_name, owner_name, name), contract
-                except ConfigError:
-                    continue
+                if is_wanted((zone_name, owner_name, name)) and file.is_file():
+                    with suppress(ConfigError):
+                        contract = ContractFile(file, root).contract(dataset.object, name, allow_unenforced=True)
+                        yield f"{zone_name}/{owner_name}/{name}", contract.to_json()

@@ -1,10 +1,12 @@
 """Compares the time windows of tumbling window triggers. It loads no Pulumi, since `diff` uses it too."""
 
 from collections.abc import Mapping
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 Properties = Mapping[str, Any]
+
+_MINUTES_IN = {"Minute": 1, "Hour": 60}
 
 
 def windows(properties: Properties) -> list[object]:
@@ -21,3 +23,14 @@ def repeats_windows(old: Properties, new: Properties) -> bool:
     Windows of another length are all new to Azure, so it runs every one since the start.
     """
     return "startTime" in new and old.get("startTime") == new["startTime"] and windows(old) != windows(new)
+
+
+def window_length(properties: Properties) -> timedelta:
+    return timedelta(minutes=properties["interval"] * _MINUTES_IN[properties["frequency"]])
+
+
+def window_delay(properties: Properties) -> timedelta:
+    """Returns how long after its end a window runs. Data Factory writes that as `[d.]hh:mm:ss`."""
+    days, _, time = properties.get("delay", "00:00:00").rpartition(".")
+    hours, minutes, _ = map(int, time.split(":"))
+    return timedelta(days=int(days or 0), hours=hours, minutes=minutes)

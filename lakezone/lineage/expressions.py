@@ -63,6 +63,10 @@ class ExpressionTracer:
                 return either([self._compared(pair) for pair in pairs])
             case exp.Predicate():
                 return self._compared(node.iter_expressions())
+            case exp.Ordered():  # the first row by `abs(a - b)` is one in which a is b
+                return self.condition(node.this)
+            case exp.Collate():
+                return self.value(node.this).computed()
             case exp.Case() | exp.If():
                 return self._choice(node)
             case exp.Window():
@@ -206,8 +210,11 @@ class ExpressionTracer:
                 return self.scope.tracing.use(UNKNOWN_VALUE)
             definitions.append(self.scope.windows[name])
         parts = [part for window in definitions for part in window.iter_expressions()]
-        framing = either(self.value(part) for part in parts if part.arg_key not in ("this", "alias"))
+        framing = either(self._framing(part) for part in parts if part.arg_key not in ("this", "alias"))
         return either([self.value(node.this), framing.as_influence()])
+
+    def _framing(self, part: exp.Expr) -> Value:
+        return self.condition(part) if part.arg_key == "partition_by" else self.value(part)
 
     def _lambda(self, node: exp.Lambda) -> Value:
         names = [parameter.name for parameter in node.expressions]
@@ -231,7 +238,7 @@ class ExpressionTracer:
             return self.scope.tracing.use(UNKNOWN_VALUE)
         if name in _COUNTS and all(isinstance(argument, exp.Star) for argument in node.expressions):
             return Value()
-        value = mixed(map(self.value, node.expressions))
+        value = self._compared(node.expressions) if name == "nullif" else mixed(map(self.value, node.expressions))
         return value.counted() if name in _COUNTS else replace(value, is_plain_list=_is_plain_list(node))
 
 

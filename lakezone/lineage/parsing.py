@@ -51,8 +51,9 @@ class ParsedQuery:
 def parse_query(sql: str, engine: str) -> ParsedQuery:
     """Parses one SELECT in the engine's dialect, or raises SqlError."""
     tokens = _one_statement(_tokenize(sql, engine))
-    words = [token.text if "STRING" in token.token_type.name else token.text.lower() for token in tokens]
-    kinds = ["STRING" in token.token_type.name for token in tokens]
+    telling = [token for token in tokens if token.token_type != TokenType.ALIAS]  # AS is optional
+    words = [token.text if "STRING" in token.token_type.name else token.text.lower() for token in telling]
+    kinds = ["STRING" in token.token_type.name for token in telling]
     digest = hashlib.sha256(ascii((words, kinds)).encode()).hexdigest()
     if tokens[0].token_type == TokenType.TABLE:  # TABLE orders is FROM orders, which both dialects parse
         tokens = Dialect.get_or_raise(engine).tokenize("SELECT * FROM") + tokens[1:]
@@ -148,7 +149,9 @@ def _free_keywords(tokens: list[Token], engine: str) -> None:
         word = token.text.lower()
         if "STRING" in token.token_type.name or token.token_type == TokenType.IDENTIFIER:
             continue
-        if _FREE_WORDS.fullmatch(word) or (engine == "duckdb" and word in ("regexp", "rlike", "xor")):
+        is_free_in_duckdb = word in ("regexp", "rlike", "xor")
+        is_free_in_spark = word == "window" and following not in _NAME_TOKENS  # WINDOW w AS (...) is a clause
+        if _FREE_WORDS.fullmatch(word) or (is_free_in_spark if engine == "spark" else is_free_in_duckdb):
             token.token_type = TokenType.VAR
         elif (word, following) == ("interval", TokenType.L_BRACKET) or (word == "map" and following not in _AFTER_MAP):
             token.token_type = TokenType.IDENTIFIER

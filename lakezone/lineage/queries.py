@@ -7,13 +7,14 @@ from sqlglot import exp
 from .columns import SqlError
 from .expressions import ExpressionTracer
 from .from_clause import add_tables, with_column_aliases
-from .parsing import line_of
-from .scopes import QueryColumn, Scope, any_columns, known_positions
+from .parsing import function_name, line_of
+from .scopes import FromItem, QueryColumn, Scope, any_columns, known_positions
 from .select_list import selected_columns
 from .values import either, mixed
 
 # The clauses that only group or order rows, in which an alias of the select list may hide a column.
 _ARRANGING = ("group", "distinct", "order", "sort", "cluster", "distribute")
+_TIME_WINDOWS = ("window", "session_window")
 _UNDERSTOOD = {
     *("with_", "expressions", "from_", "joins", "laterals", "windows", "where", "having", "qualify"),
     *("limit", "offset", "sample", "hint", *_ARRANGING),
@@ -23,6 +24,16 @@ _UNDERSTOOD = {
 def query_columns(node: exp.Expr, outer: Scope) -> list[QueryColumn]:
     """Returns the columns that a query gives, or raises SqlError for a name that it can't have."""
     scope = _with_ctes(node, outer)
+    columns = _unlimited_columns(node, scope)
+    # A LIMIT or an OFFSET that is read from an input decides which rows there are.
+    limits = (
+        part for key in ("limit", "offset") if (clause := node.args.get(key)) for part in clause.iter_expressions()
+    )
+    limit = either(ExpressionTracer(scope.inner()).value(part) for part in limits).as_influence()
+    return [replace(column, value=either([column.value, limit])) for column in columns] if limit.sources else columns
+
+
+def _unlimited_columns(node: exp.Expr, scope: Scope) -> list[QueryColumn]:
     match node:
         case exp.Select():
             return _select(node, scope.inner())
@@ -70,6 +81,11 @@ def _select(node: exp.Select, scope: Scope) -> list[QueryColumn]:
         add_tables(source.this, [*(node.args.get("joins") or []), *(node.args.get("laterals") or [])], scope)
     if any(setting for key, setting in node.args.items() if key not in _UNDERSTOOD):
         return tracing.untraced()
+    if tracing.engine == "spark" and (group := node.args.get("group")):
+        # GROUP BY window(seen, '1 day') gives a column called `window`, which `*` leaves out.
+        calls = [call for call in group.expressions if function_name(call) in _TIME_WINDOWS]
+        hidden = [QueryColumn(function_name(call), tracer.value(call)) for call in calls]
+        scope.items = [*scope.items, FromItem("", [], hidden)] if hidden else scope.items
     scope.windows = {window.name.lower(): window for window in node.args.get("windows") or []}
     columns: list[QueryColumn] = []
     for entry in node.expressions:

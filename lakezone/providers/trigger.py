@@ -9,7 +9,7 @@ import pulumi
 from pulumi.dynamic import CheckFailure, CheckResult, CreateResult, DiffResult, ReadResult, Resource, UpdateResult
 
 from lakezone.azure.arm import ArmClient
-from lakezone.core.trigger_windows import repeats_windows, windows
+from lakezone.core.trigger_windows import repeats_windows, window_delay, window_length, windows
 from lakezone.resource_types.data_factory import FACTORY_API_VERSION
 
 from .base import AzureProvider, Props, declared_inputs, diff_inputs, with_drift
@@ -29,7 +29,8 @@ class TriggerProvider(AzureProvider):
         old, new = _olds.get("properties", {}), news["properties"]
         if not repeats_windows(old, new):
             return CheckResult(news, [])
-        if datetime.fromisoformat(new["startTime"]).timestamp() > self.clock.now():  # no window has run yet
+        first_run = datetime.fromisoformat(old["startTime"]) + window_length(old) + window_delay(old)
+        if first_run.timestamp() > self.clock.now():  # no window has run yet
             return CheckResult(news, [])
         reason = "With a new `every`, all since `start` would be copied again. Move `start` to the last window's end."
         return CheckResult(news, [CheckFailure("properties", reason)])

@@ -151,3 +151,9 @@ def test_a_cell_that_a_spreadsheet_would_run_stays_text(capsys, cell):
 
     ((first, second),) = csv.reader(capsys.readouterr().out.splitlines())
     assert (first[0], first[-1], second) == ("'", cell[-1], 'a-b, "c"')
+
+
+def test_a_cell_stays_text_where_a_spreadsheet_splits_at_semicolons(capsys):
+    print_csv([["a", "from x;=1+1; @y; then z"]])
+
+    assert capsys.readouterr().out == """"a","from x;'=1+1;' @y; then z"\n"""

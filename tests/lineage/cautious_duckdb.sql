@@ -50,3 +50,8 @@ SELECT list_transform([{'email': 'x'}], o -> o.email) a FROM orders o
 SELECT email FROM (orders JOIN regions USING (region)) j(email, other)
 SELECT id FROM orders WHERE COLUMNS(*) IS NOT NULL
 SELECT max(email) FROM orders UNION ALL BY NAME SELECT min(id), 1 AS one FROM orders
+SELECT DISTINCT ON (id) id, x FROM range(100) r(x), orders ORDER BY id, abs(x - ssn)
+SELECT id, x FROM range(100) r(x), orders QUALIFY row_number() OVER (PARTITION BY id ORDER BY abs(x - ssn)) = 1
+SELECT x FROM range(100) r(x), orders ORDER BY abs(x - ssn), x LIMIT 1
+SELECT r.x FROM range(100) r(x), orders GROUP BY x HAVING count(nullif(ssn, x)) < 4
+SELECT x FROM range(1000) r(x) LIMIT 1 OFFSET (SELECT max(ssn) FROM orders)

@@ -72,3 +72,6 @@ SELECT lag(email IGNORE NULLS) OVER (ORDER BY id) a, sum(id) OVER (ORDER BY id R
 SELECT email::VARCHAR(10) a, TRY_CAST(amount AS DECIMAL(5, 1)) b, {'x': id}::STRUCT(x DECIMAL(5, 1)) c, left(region, 1) d FROM orders
 SELECT region COLLATE nocase a, position('@' IN email) b, TIMESTAMP '2027-01-01' AT TIME ZONE 'UTC' IS NULL c FROM orders
 SELECT email AS e, alias.e AS f FROM orders
+SELECT region COLLATE nocase.noaccent AS r, email COLLATE nocase AS e FROM orders
+SELECT id, region FROM orders ORDER BY email, region FETCH FIRST 9 ROWS ONLY
+SELECT id FROM orders ORDER BY id LIMIT 50%

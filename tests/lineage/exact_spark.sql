@@ -16,3 +16,6 @@ SELECT * FROM VALUES (1, 2) AS t(a, b)
 SELECT address FROM leads JOIN orders ON address <=> email DISTRIBUTE BY score SORT BY score
 FROM orders SELECT email, id
 TABLE orders
+SELECT CAST(window.start AS string) AS since, sum(amount) AS total FROM orders GROUP BY window(timestamp_seconds(id), '1 day')
+SELECT CAST(window.end AS string) AS until FROM orders GROUP BY window(timestamp_seconds(ssn), '5 seconds')
+SELECT CAST(session_window.start AS string) AS since, count(*) AS n FROM orders GROUP BY region, session_window(timestamp_seconds(id), '5 minutes')

@@ -184,3 +184,15 @@ def test_transform_refuses_what_the_job_would(example, lakezone):
     assert result.exit_code == 1 and "'email'" in result.output and table_rows(example.root / "out") is None
     approve(example, email="a reason")
     assert lakezone(*arguments).exit_code == 0
+
+
+def test_a_personal_column_that_comes_back_without_its_label_is_still_personal(example, run):
+    published = run()[1]
+    example.replace(ORDERS_CONTRACT, EMAIL_LINE, "      # no address\n")
+    run()
+    example.replace(ORDERS_CONTRACT, "# no address", "- {name: Email, logicalType: string}")
+    example.write(BY_REGION_SQL, "SELECT email FROM orders")
+
+    output, rows = run()
+
+    assert rows == published and "needs its label again" in output

@@ -79,6 +79,12 @@ def test_windows_of_a_new_length_are_refused_once_they_would_repeat_the_past(con
     assert bool(configured(TriggerProvider()).check(old, new).failures) == refused
 
 
+def test_windows_may_get_a_new_length_until_the_first_one_has_run(configured):
+    old, new = (trigger(WINDOWS | {"interval": hours}) for hours in (24.0 * 365 * 90, 2.0))
+
+    assert configured(TriggerProvider()).check(old, new).failures == []
+
+
 def test_a_denial_is_never_taken_for_a_missing_trigger(cloud, management, configured):
     provider = configured(TriggerProvider())
     id_ = provider.create(trigger(WINDOWS)).id

@@ -86,3 +86,9 @@ def test_rules_or_a_schedule_that_are_not_known_do_not_pass(example_plan):
 
     assert "not known yet" in violations(inbox_retention, unknown_rules)[0].message
     assert "does not record" in violations(inbox_retention, unknown_schedule)[0].message
+
+
+def test_a_general_inbox_beside_only_sensitive_datasets_is_a_warning(example):
+    (zone,) = example.set(CRM, inbox={"general": {"writers": "shops"}}).estate().zones
+
+    assert ["general inbox of crm has writers" in warning for warning in zone.needs.warnings].count(True) == 1

@@ -25,5 +25,6 @@ def snapshot_of_plan(planned, edit=lambda plan: None):
 
 def snapshot_of_settings(project):
     """Only the settings of the project's dev stack, which takes no planning."""
-    settings = RecordedSettings.model_validate(json.loads(json.dumps(project.load().settings())))
-    return replace(PlanSnapshot.empty("dev"), settings=settings)
+    loaded = project.load()
+    settings = RecordedSettings.model_validate(json.loads(json.dumps(loaded.settings())))
+    return replace(PlanSnapshot.empty("dev"), settings=settings, document=loaded.document)

@@ -3,6 +3,7 @@
 from lakezone.analysis.extension import feature_analyses
 
 from . import (
+    copies,
     datasets,
     deidentified,
     owners,
@@ -31,7 +32,8 @@ _CORE_CHECKS: tuple[ChangeCheck, ...] = (
     protections.allowed_removals,
     protections.new_exceptions,
     datasets.reclassified,
-    datasets.copied_as_general,
+    copies.copied_as_general,
+    copies.copied_without_labels,
     datasets.removed,
     table_shapes.retyped,
     table_shapes.probably_renamed,
@@ -49,9 +51,11 @@ _CORE_CHECKS: tuple[ChangeCheck, ...] = (
     judge_settings,
     owners.left_open,
     schedules.changed_windows,
+    schedules.resized_hourly_windows,
     schedules.long_backlogs,
     products.changed_results,
     deidentified.unapproved_changes,
+    deidentified.changed_without_a_claim,
 )
 
 

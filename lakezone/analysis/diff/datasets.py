@@ -2,9 +2,6 @@
 
 from collections.abc import Iterator
 
-from lakezone.analysis.rules.copies import dataset_copies
-from lakezone.core.source_folders import SourceFolderIndex
-
 from .snapshot import PlanSnapshot
 from .unsafe_change import UnsafeChange
 
@@ -25,24 +22,6 @@ def reclassified(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChang
             else:
                 instead = "Move its files out of the general folders, where more people read them, then accept this."
             yield UnsafeChange(f"class:{name}:{dataset.data_class}", what, instead, new.zone)
-
-
-def copied_as_general(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
-    """Finds a general dataset that starts to copy files which another dataset has been copying as sensitive."""
-    before = list(dataset_copies(base.graph))
-    sensitive = SourceFolderIndex((copy.folder, copy) for copy in before if copy.dataset.data_class == "sensitive")
-    # An older plan has no paths, so there it is enough that the dataset exists.
-    known = {(copy.dataset_id, None if copy.dataset.path is None else copy.folder) for copy in before}
-    for copy in dataset_copies(head.graph):
-        is_new = not known & {(copy.dataset_id, copy.folder), (copy.dataset_id, None)}
-        if is_new and copy.dataset.data_class == "general" and (overlap := sensitive.overlap(copy.folder)):
-            relation, other = overlap
-            what = (
-                f"Dataset {copy.dataset_id} is general, and its path {copy.shown_path} {relation} "
-                f"the path {other.shown_path} that {other.dataset_id} has been copying as sensitive."
-            )
-            instead = "Set `class: sensitive`. If those files hold no personal data, accept this."
-            yield UnsafeChange(f"class:{copy.dataset_id}:general", what, instead, copy.owner.zone)
 
 
 def removed(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:

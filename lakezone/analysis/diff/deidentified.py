@@ -3,16 +3,21 @@
 Such a claim says that a general dataset holds no personal data, although it is made from sensitive ones.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
 from lakezone.core.facts import ProducedDatasetFacts
+from lakezone.core.layers import DATA_CLASSES
 from lakezone.core.naming import digest
 from lakezone.core.reachability import reachable
 
 from .products import columns_in_words, has_other_sql, produced_datasets
 from .snapshot import PlanSnapshot
 from .unsafe_change import UnsafeChange
+
+Produced = dict[str, ProducedDatasetFacts]  # by zone/owner/dataset
+
+_SENSITIVE = ("sensitive",)
 
 
 @dataclass(frozen=True)
@@ -28,9 +33,6 @@ class ChangedClaim:
         return f"{self.dataset} ({self.change}): {self.reason}. Approved by {self.approved_by}"
 
 
-Produced = dict[str, ProducedDatasetFacts]  # by zone/owner/dataset
-
-
 def changed_claims(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[ChangedClaim]:
     """Yields each claim that is new, and each whose dataset is now made differently."""
     before, after = produced_datasets(base), produced_datasets(head)
@@ -42,7 +44,7 @@ def changed_claims(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[ChangedCl
             yield ChangedClaim(name, "new", reason, approved_by)
             continue
         parts = ["claim"] if before[name].deidentified != new.deidentified else []
-        parts += _made_differently(name, before, after)
+        parts += _made_differently(name, before, after, behind=DATA_CLASSES)
         parts += ["class"] if before[name].data_class != new.data_class else []
         if parts:
             yield ChangedClaim(name, f"new {' and '.join(parts)}", reason, approved_by)
@@ -71,11 +73,24 @@ def unapproved_changes(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[Unsaf
             yield UnsafeChange(id_, " ".join(sentences), instead, zone=name.partition("/")[0])
 
 
-def _made_differently(name: str, before: Produced, after: Produced) -> list[str]:
-    """Names what differs in how a dataset is made. The sensitive products that it reads are a part of that."""
+def changed_without_a_claim(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
+    """Finds new SQL or columns in a general dataset that is made from sensitive ones under an exception."""
+    before, after = produced_datasets(base), produced_datasets(head)
+    for name, new in after.items():
+        is_made_from_sensitive = any(source.data_class == "sensitive" for source in new.inputs)
+        if new.deidentified or new.data_class != "general" or not is_made_from_sensitive or name not in before:
+            continue
+        if parts := _made_differently(name, before, after):
+            what = f"Dataset {name} is general, has a sensitive input and no claim, and has new {' and '.join(parts)}."
+            instead = "Give it a `deidentified` claim. Or have whoever granted its exception approve, then accept this."
+            yield UnsafeChange(f"deidentified:{name}:{_fingerprint(name, after)}", what, instead, name.split("/")[0])
+
+
+def _made_differently(name: str, before: Produced, after: Produced, behind: Collection[str] = _SENSITIVE) -> list[str]:
+    """Names what differs in how a dataset is made. The products of some classes that it reads are a part of that."""
     old, new = before[name], after[name]
     parts = _differences(old, new)
-    for upstream in _sensitive_products_behind(name, after):
+    for upstream in _products_behind(name, after, behind):
         if upstream in before:
             parts += [f"{part} in its input {upstream}" for part in _differences(before[upstream], after[upstream])]
     return parts
@@ -91,12 +106,12 @@ def _differences(old: ProducedDatasetFacts, new: ProducedDatasetFacts) -> list[s
     return [part for part, is_different in differs.items() if is_different]
 
 
-def _sensitive_products_behind(name: str, produced: Produced) -> list[str]:
+def _products_behind(name: str, produced: Produced, classes: Collection[str]) -> list[str]:
     inputs = {
         dataset_id: [
             source.dataset_id
             for source in dataset.inputs
-            if source.layer == "curated" and source.data_class == "sensitive" and source.dataset_id in produced
+            if source.layer == "curated" and source.data_class in classes and source.dataset_id in produced
         ]
         for dataset_id, dataset in produced.items()
     }
@@ -110,7 +125,7 @@ def _lineage(dataset: ProducedDatasetFacts) -> list[str]:
 def _fingerprint(name: str, produced: Produced) -> str:
     claim = produced[name].deidentified
     parts = sorted(claim.columns) if claim else []
-    for dataset in (produced[dataset_id] for dataset_id in (name, *_sensitive_products_behind(name, produced))):
+    for dataset in (produced[dataset_id] for dataset_id in (name, *_products_behind(name, produced, _SENSITIVE))):
         inputs = (f"{source.alias}={source.dataset_id}" for source in dataset.inputs)
         parts += [dataset.query or dataset.sql, *inputs, *_lineage(dataset)]
     return digest(*parts)

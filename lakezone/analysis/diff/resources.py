@@ -124,7 +124,7 @@ def _factory_changes(old: Resource, new: Resource, zone: str | None) -> Iterator
         verb, preposition = ("added", "to") if "encryption" in new.inputs else ("removed", "from")
         what = (
             f"A customer-managed key is {verb} {preposition} factory {old.name}, "
-            "which Azure allows only when it is created."
+            "which Azure allows only while it is empty."
         )
         instead = "Leave factory.customer_managed_key as it was. If the factory was never created, accept this."
         yield UnsafeChange(f"factory-key:{old.name}:{verb}", what, instead, zone)

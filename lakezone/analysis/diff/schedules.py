@@ -4,16 +4,16 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from lakezone.core.trigger_windows import repeats_windows
+from lakezone.core.trigger_windows import repeats_windows, window_delay, window_length
 from lakezone.plan.resource import Resource
 
+from .settings.meaning import Tree
 from .settings.words import as_period
 from .snapshot import PlanSnapshot
 from .unsafe_change import UnsafeChange
 
 MOST_PAST_WINDOWS = 10_000  # that a schedule may run when it starts. They run one at a time, and each is billed
 _TRIGGER = "lakezone:Trigger"
-_MINUTES_IN = {"Minute": 1, "Hour": 60}
 
 
 @dataclass(frozen=True)
@@ -43,16 +43,18 @@ def changed_windows(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeCh
         id_ = f"windows:{trigger.name}:{properties['interval']}{properties['frequency']}"
         last_end = old.copied_until(now)
         instead = (
-            f"Set `start` to the end of the last window that ran, which is {_written(last_end)} until "
-            f"{_written(last_end + old.every + old.delay)}. If you will deploy later, name the end that holds then, "
-            "and accept this."
+            "Set `start` to the end of the last window that ran. If the trigger has caught up, which its runs show, "
+            f"that is {_written(last_end)} until {_written(last_end + old.every + old.delay)}. If you will deploy "
+            "later, name the end that holds then, and accept this."
         )
         if not old.is_running:
             instead = "Set `start` to the end of the last window that ran before the pause, then accept this."
         if repeats_windows(old_trigger.inputs["properties"], properties):
             start = _written(new.start)
             what = f"The windows of {trigger.name} change length, so all since {start} would be copied again."
-            yield UnsafeChange(id_, what, f"{instead} If no window has run, accept this.", zone)
+            if not old.windows_due(now):
+                instead = "No window has run yet. If none will have when you deploy, accept this."
+            yield UnsafeChange(id_, what, instead, zone)
         elif effect := _effect_of_a_new_start(old, new, now):
             what = f"The schedule of {trigger.name} goes from {old} to {new}. {effect}"
             yield UnsafeChange(f"{id_}:{_written(new.start)}", what, instead, zone)
@@ -67,6 +69,31 @@ def _effect_of_a_new_start(old: _Schedule, new: _Schedule, now: datetime) -> str
     if new.start < last_end and old.windows_due(now):
         return f"The windows from {_written(new.start)} to {_written(last_end)} would run, and may copy files again."
     return None
+
+
+def resized_hourly_windows(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
+    """Finds a new `every` under `partition: hourly`, where a new window can get the folder of an old one."""
+    before = dict(_hourly_schedules(base))
+    for name, new in _hourly_schedules(head):
+        if name in before and before[name]["every"] != new["every"]:
+            what = (
+                f"Dataset {name} names its folders by the hour, and `every` changes. A new window that gets an old "
+                "one's folder is skipped, or clears the deliveries in that folder, and those files are lost."
+            )
+            instead = (
+                "Pause the schedule in a change of its own. Then set `start` to the end of the last window that ran, "
+                "which must be on the hour, and accept this."
+            )
+            yield UnsafeChange(
+                f"hourly-windows:{name}:{new['every']}:{new['start']}", what, instead, name.split("/")[0]
+            )
+
+
+def _hourly_schedules(snapshot: PlanSnapshot) -> Iterator[tuple[str, Tree]]:
+    for zone, _, owner_name, owner in snapshot.settings.owners() if snapshot.settings else ():
+        for name, dataset in owner.get("datasets", {}).items():
+            if dataset.get("partition") == "hourly" and dataset["schedule"]:
+                yield f"{zone}/{owner_name}/{name}", dataset["schedule"]
 
 
 def long_backlogs(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange | str]:
@@ -92,12 +119,10 @@ def _schedule_of(trigger: Resource) -> _Schedule | None:
     properties = trigger.inputs["properties"]
     if properties["type"] != "TumblingWindowTrigger":
         return None
-    days, _, time = properties["delay"].rpartition(".")  # it is written [d.]hh:mm:ss
-    hours, minutes, _ = map(int, time.split(":"))
     return _Schedule(
         start=datetime.fromisoformat(properties["startTime"]),
-        every=timedelta(minutes=properties["interval"] * _MINUTES_IN[properties["frequency"]]),
-        delay=timedelta(days=int(days or 0), hours=hours, minutes=minutes),
+        every=window_length(properties),
+        delay=window_delay(properties),
         is_running=trigger.inputs["started"],
     )
 

@@ -12,9 +12,13 @@ from lakezone.analysis.rules.rule import Rule
 from lakezone.config.overrides import ACCEPTED_CHANGES_KEY, Override
 from lakezone.config.recorded_settings import RecordedSettings
 from lakezone.core.facts import FactsError, OwnerFacts, PlatformFacts
+from lakezone.core.problems import Place
+from lakezone.core.yaml_tree import Node
 from lakezone.plan.graph import Graph
 from lakezone.plan.resource import Resource
 from lakezone.plan.saved import SavedPlan
+
+_NO_CONFIG = Node({}, Place("config"))
 
 
 class DiffError(Exception):
@@ -29,6 +33,7 @@ class PlanSnapshot:
     in_force: dict[str, list[str]]
     accepted: set[str]  # the ids under `accepted_changes`
     settings: RecordedSettings | None  # a plan from lakezone 0.1 has none
+    document: Node = _NO_CONFIG  # for pointing at lines
     project_rules: Sequence[Rule] = ()
     read_at: datetime = field(default_factory=lambda: datetime.now(UTC))  # decides which windows have run
 
@@ -43,7 +48,15 @@ class PlanSnapshot:
         try:
             accepted = {id_ for _, platform in graph.all_facts(PlatformFacts) for id_ in platform.accepted_changes}
             settings = RecordedSettings.model_validate(saved.settings) if saved.settings else None
-            return cls(saved.plan.stack, AccessModel(graph), saved.overrides, saved.in_force, accepted, settings)
+            return cls(
+                saved.plan.stack,
+                AccessModel(graph),
+                saved.overrides,
+                saved.in_force,
+                accepted,
+                settings,
+                saved.document,
+            )
         except (FactsError, KeyError, ValidationError) as error:
             raise DiffError(f"{source} is not a whole plan ({error}). Write it again with `plan --json`.") from None
 

@@ -78,6 +78,8 @@ def removed_columns(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeCh
                     "still have it are rejected unless `extraColumns` is `ignore`."
                 )
                 instead = "Make sure that the source has stopped sending it and nobody reads it, then accept this."
+                if column in edit.old.personal:
+                    what += f" Its personal values stay in the table, unless `discard` lists `{entry}`."
                 yield UnsafeChange(f"column-removed:{edit.name}:{column}", what, instead, edit.zone)
             elif new_name and new_name.casefold() != column.casefold() and [*new_names.values()].count(new_name) > 1:
                 what = f"Column {column} of {edit.name} is merged into {new_name}, which has a history of its own."

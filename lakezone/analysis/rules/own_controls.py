@@ -57,7 +57,7 @@ KEY_MANAGEMENT = _controls(hitrust="0904.10f2Organizational.1-10.f", hitrust_v11
 # It keeps data from being lost.
 RECOVERY = _controls(hitrust="1635.12b1Organizational.2-12.b", hitrust_v11="06.c 09.l", nist="CP-9")
 # It keeps a record of what was done to data.
-AUDIT_LOGGING = _controls(hitrust="1210.09aa3System.3-09.aa", hitrust_v11="09.aa", nist="AU-12", iso="A.12.4.1")
+AUDIT_LOGGING = _controls(hitrust="1208.09aa3System.1-09.aa", hitrust_v11="09.aa", nist="AU-12", iso="A.12.4.1")
 # It keeps changes reviewed and traceable.
 CHANGE_CONTROL = _controls(hitrust="0638.10k2Organizational.34569-10.k", hitrust_v11="10.k", soc2="CC8.1")
 # It keeps the exceptions from the rules current.

@@ -34,7 +34,7 @@ def follow_contract(table: LakeTable, dataset: IngestDataset, has_history: bool)
     if has_history and state.rule.kind == "transactional":
         _hold_if_renamed(conversion, table, dataset)
     note_earlier_names(state, dataset.contract)
-    state.personal_columns = list(dataset.contract.personal)
+    _note_personal_columns(state, conversion, dataset)
     former = [*state.former_columns, *(column.name for column in conversion.leftovers)]
     state.former_columns = sorted(set(former) - {column.name for column in conversion.columns})
     leftovers = conversion.leftovers if has_history else ()
@@ -54,6 +54,20 @@ def follow_contract(table: LakeTable, dataset: IngestDataset, has_history: bool)
         rows = replace(old_rows, files=(file,)).typed_sql(table.sql, old_columns)
         values = f"{conversion.values_sql()}, {stored_values_sql(unchanged)}"
         check_row_count(replace_files(table, [file], f"SELECT {values} FROM ({rows})"), file.rows)
+
+
+def _note_personal_columns(state: TableState, conversion: Conversion, dataset: IngestDataset) -> None:
+    """A personal column that leaves the contract and comes back is still personal, since its old values do too."""
+    contract = dataset.contract
+    leaving = {name.lower() for name, _ in conversion.leftovers if name in state.personal_columns}
+    discarded = {name.lower() for name, _ in conversion.leftovers if f"column={name}" in dataset.discard}
+    former = {*state.former_personal, *leaving} - discarded - {name.lower() for name in contract.personal}
+    state.former_personal = sorted(former)
+    state.personal_columns = [
+        column.name
+        for column in contract.properties
+        if column.name in contract.personal or former & {name.lower() for name in (column.name, *column.renamed_from)}
+    ]
 
 
 def note_earlier_names(state: TableState, contract: Contract) -> None:

@@ -21,6 +21,11 @@ from .column_plan import as_planned
 from .old_results import publish_last_old_result
 from .results import run_sql
 
+_UNTIL_BOTH_AGREE = (
+    "That ends once both jobs are deployed, and its own has run. "
+    "A personal column that has come back to a contract needs its label again."
+)
+
 
 @dataclass(frozen=True)
 class _Input:
@@ -107,7 +112,7 @@ def _open_input(source: InputSpec, plan: ColumnPlan | None, context: RunContext)
             try:
                 rows = as_planned(rows, plan.inputs[source.alias], subject, state.personal_columns) if plan else rows
             except HoldError as error:
-                return _Input(rows, "", "held", f"{error} That ends once both jobs are deployed, and its own has run.")
+                return _Input(rows, "", "held", f"{error} {_UNTIL_BOTH_AGREE}")
             return _Input(rows, state.rows_version)
         if find_old_outputs(table.folder):
             return _Input(rows, "", "held", f"{subject} has not been made a table yet. Its own job does that.")

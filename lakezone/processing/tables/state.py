@@ -126,6 +126,7 @@ class TableState(_Stored):
     settled_days: dict[str, SettledDay] = {}  # by each day's folder
     snapshot: str | None = None  # the master delivery whose rows the table holds
     former_columns: list[str] = []  # every one that has left the contract, which older files may still have
+    former_personal: list[str] = []  # those of them that were personal, in lower case, until labelled or discarded
     earlier_names: dict[str, list[str]] = {}  # of each renamed column, which stay when `renamedFrom` is removed
     key_notes: DataFile | None = None  # the hashed keys that were deleted, or whose change was rejected
     rebuild: int = 0

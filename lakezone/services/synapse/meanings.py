@@ -1,11 +1,14 @@
 """What a change means to each key under a zone's `synapse`."""
 
-from lakezone.analysis.diff.settings.directions import CHANGES, IS_REMOVED, TURNS_OFF
+from lakezone.analysis.diff.settings.directions import CHANGES, IS_REMOVED, Direction
 from lakezone.analysis.diff.settings.meaning import WORTH_TELLING, Meanings, unsafe
 from lakezone.config.zones import ZoneConfig
 
 from .config import SparkPoolConfig, SqlPoolConfig, SynapseConfig
 
+_MAY_TURN_OFF = Direction(
+    "becomes `false`, or stops being `true`", lambda old, new: new is False or (bool(old) and not new)
+)
 _SAVE_IT_FIRST = "Copy out what its users made there, then accept this."
 
 MEANINGS: Meanings = {
@@ -14,10 +17,14 @@ MEANINGS: Meanings = {
     },
     SynapseConfig: {
         "admins": WORTH_TELLING.weaker(CHANGES),
-        "spark_pool": WORTH_TELLING,
+        "spark_pool": unsafe(
+            IS_REMOVED,
+            "The pool is deleted, and the workspace may lose its private endpoints.",
+            "Set `managed_endpoints: true` to keep those, then accept this.",
+        ),
         "sql_pool": unsafe(IS_REMOVED, "The warehouse is deleted, with all its tables.", _SAVE_IT_FIRST),
         "managed_endpoints": unsafe(
-            TURNS_OFF,
+            _MAY_TURN_OFF,
             "The workspace loses its private endpoints, and may no longer reach the lake.",
             "Make sure that the lake's firewall lets it in, then accept this.",
         ),

@@ -35,10 +35,16 @@ def names_to_watch(integration: OwnerModel) -> dict[DataClass, list[str]]:
 
 
 def _wrong_class_warnings(config: InboxConfig, integration: IntegrationOutline) -> Iterator[str]:
-    """Warns of a general dataset whose files could only be pushed to the sensitive inbox.
+    """Warns of an inbox that is open in a class that fits no dataset.
 
-    The other way round, data would leak, and that is a finding of the rule `inbox-class`.
+    If only the general one is open and a dataset is sensitive, that is a finding of the rule `inbox-class`.
     """
+    classes = {dataset.data_class for dataset in integration.datasets}
+    if config.general.writers and config.sensitive.writers and classes == {"sensitive"}:
+        yield (
+            f"the general inbox of {integration.name} has writers, and all its datasets are sensitive. "
+            "What is pushed there by mistake would be stored as general, and never validated."
+        )
     if config.general.writers or not config.sensitive.writers:
         return
     for dataset in integration.datasets:

@@ -33,7 +33,9 @@ def test_new_sql_under_a_claim_is_unsafe_and_its_acceptance_fits_no_other_sql(ex
 
 
 def test_a_comment_and_a_column_that_the_sql_does_not_read_leave_a_claim_alone(example, example_snapshot):
-    with_column(example, "note").replace(BY_REGION_SQL, "FROM orders", "-- All of them.\n  from orders")
+    with_column(example, "note").replace(BY_REGION_SQL, "FROM orders", "-- All of them.\n  from orders").replace(
+        BY_REGION_SQL, "AS revenue", "revenue"
+    )
 
     diff = compare(example_snapshot, snapshot_of(example))
 

@@ -4,7 +4,17 @@ import pytest
 
 from lakezone.analysis.diff.compare import compare
 from lakezone.cli.diff_view import as_text
-from tests.support.project import CRM, HUB, ORDERS_CONTRACT, PLATFORM, REVENUE, S3_SOURCE, STACK_FILE, ZONE
+from tests.support.project import (
+    BY_REGION_SQL,
+    CRM,
+    HUB,
+    ORDERS_CONTRACT,
+    PLATFORM,
+    REVENUE,
+    S3_SOURCE,
+    STACK_FILE,
+    ZONE,
+)
 from tests.support.snapshots import snapshot_of, snapshot_of_plan
 
 EXCEPTION = {"rule": "deidentification", "scope": "sales", "reason": "later", "expires": "2999-01-01"}
@@ -68,11 +78,36 @@ def test_an_old_exception_hides_no_new_finding(example):
 
 
 @pytest.mark.slow
-def test_a_class_is_not_lowered_by_moving_its_path_to_another_owner(example, example_snapshot):
+def test_a_class_is_not_lowered_by_moving_its_path_to_another_owner_at_once_or_later(example, example_snapshot):
+    retired = snapshot_of(example.set(CRM, retired=True))
     orders = {"class": "general", "path": "orders"}
     example.set("zones/sales/integrations/crm2.yaml", owner="a@example.com", source=S3_SOURCE, datasets={"all": orders})
 
-    assert "class:sales/crm2/all:general" in ids(example_snapshot, snapshot_of(example.set(CRM, retired=True)))
+    head = snapshot_of(example)
+
+    assert "class:sales/crm2/all:general" in ids(example_snapshot, head)
+    assert ids(retired, head) == ["class:sales/crm2/all:general"]
+
+
+@pytest.mark.slow
+def test_a_label_is_not_shed_by_a_second_contract_on_the_same_files(example, example_snapshot):
+    unlabelled = (example.config / ORDERS_CONTRACT).read_text().replace("classification: pii, ", "")
+    example.write("zones/sales/contracts/again.odcs.yaml", unlabelled)
+    again = {"class": "sensitive", "path": "orders", "contract": "again.odcs.yaml"}
+
+    assert ids(example_snapshot, snapshot_of(example.set(CRM, datasets={"again": again}))) == [
+        "personal:sales/crm/again:email"
+    ]
+
+
+@pytest.mark.slow
+def test_new_sql_under_an_exception_is_unsafe_as_under_a_claim(example):
+    example.set(PLATFORM, exceptions=[EXCEPTION]).set(REVENUE, datasets={"by_region": {"deidentified": None}})
+    base = snapshot_of(example)
+
+    (id_,) = ids(base, snapshot_of(example.replace(BY_REGION_SQL, "sum(", "max(")))
+
+    assert id_.startswith("deidentified:sales/revenue/by_region:")
 
 
 def test_an_ordinary_change_passes_and_shows_only_the_access_that_matters(example, example_snapshot):

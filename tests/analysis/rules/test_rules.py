@@ -75,7 +75,7 @@ def lifecycle_rule(action, prefixes):
 def pushing_to_general(edited):
     folders = ("Folders", "sales/integration/crm/inbox")
     sensitive_acl = one(edited.plan, *folders).inputs["folders"][2]["acl"]
-    edited.set(*folders, "folders.1.acl", sensitive_acl).set(*folders, "folders.2.acl", [])
+    return edited.set(*folders, "folders.1.acl", sensitive_acl).set(*folders, "folders.2.acl", [])
 
 
 def copying_own_raw(edited):
@@ -287,6 +287,7 @@ OTHER_KNOWN_CONTROLS = {
         "1145.01c2System.1-01.c",
         "1148.01c2System.78-01.c",
         "1153.01c3System.35-01.c",
+        "1208.09aa3System.1-09.aa",
     },
     "hitrust-v11": {"01.v", "06.d", "10.f", "10.k"},
 }

@@ -12,7 +12,7 @@ from lakezone.core.problems import KeyPath
 from .catalog import meaning_of
 from .contract_keys import NAMES_IN_ODCS, TIME_FORMAT
 from .edit import SettingEdit, Subject
-from .meaning import Tree
+from .meaning import WORTH_TELLING, Tree
 from .words import value_in_words
 
 _TYPE_KEYS = ("kind", "precision", "scale")
@@ -38,6 +38,12 @@ def contract_edits(dataset: str, old: Tree, new: Tree) -> Iterator[SettingEdit]:
 
     yield from _edits(FileFormat, subject, path, old["file_format"], new["file_format"])
     old_rest = _following(old, lambda column: new_names.get(column, column), new)
+    for rule in [rule for rule in old_rest["rules"] if _is_taken_over(rule, new)]:
+        old_rest["rules"].remove(rule)
+        summary = (
+            f"now rejects each row that breaks {rule['label']}, and holds a delivery only by `hold.rejected_above`"
+        )
+        yield SettingEdit(subject, "", path, rule, None, WORTH_TELLING, summary)
     compared_above = dict.fromkeys(("properties", "file_format"))
     yield from _edits(Contract, subject, path, old_rest | compared_above, {**new, **compared_above})
 
@@ -85,15 +91,7 @@ def _as_compared(column: Tree) -> dict[str, Any]:
 
 
 def _following(old: Tree, rename: Callable[[str], str], new: Tree) -> dict[str, Any]:
-    """Returns an old contract with today's names of its columns, and without the rules that row checks took over."""
-    required = [[column["name"]] for column in new["properties"] if column["required"]]
-    rules = [{**rule, "columns": list(map(rename, rule["columns"]))} for rule in old["rules"]]
-    stricter_now = {"nullValues": required, "duplicateValues": new["keys"]}
-
-    def is_taken_over(rule: Tree) -> bool:
-        is_upper_limit = not rule["is_negated"] and all(sign in ("<", "<=") for sign, _ in rule["limits"])
-        return is_upper_limit and rule["columns"] in stricter_now.get(rule["metric"], ()) and rule not in new["rules"]
-
+    """Returns an old contract with today's names of its columns."""
     primary_key = list(map(rename, old["primary_key"]))
     keys = [list(map(rename, key)) for key in old["keys"]]
     if primary_key != new["primary_key"]:  # which is an edit of its own
@@ -103,8 +101,16 @@ def _following(old: Tree, rename: Callable[[str], str], new: Tree) -> dict[str, 
         "primary_key": primary_key,
         "keys": keys,
         "personal": list(map(rename, old["personal"])),
-        "rules": [rule for rule in rules if not is_taken_over(rule)],
+        "rules": [{**rule, "columns": list(map(rename, rule["columns"]))} for rule in old["rules"]],
     }
+
+
+def _is_taken_over(rule: Tree, new: Tree) -> bool:
+    """Whether a rule that allowed some nulls or repeats has given way to a check on each row, which allows none."""
+    required = [[column["name"]] for column in new["properties"] if column["required"]]
+    row_checks = {"nullValues": required, "duplicateValues": new["keys"]}.get(rule["metric"], ())
+    is_upper_limit = not rule["is_negated"] and all(sign in ("<", "<=") for sign, _ in rule["limits"])
+    return is_upper_limit and rule["columns"] in row_checks and rule not in new["rules"]
 
 
 def _edits(section: type, subject: Subject, path: KeyPath, old: Tree, new: Tree) -> Iterator[SettingEdit]:

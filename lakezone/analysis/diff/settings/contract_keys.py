@@ -7,7 +7,6 @@ from lakezone.contracts.contract import Contract, FileFormat, Property
 
 from .directions import (
     CHANGES,
-    GAINS,
     GETS_LARGER,
     GETS_SMALLER,
     IS_REMOVED,
@@ -164,9 +163,11 @@ MEANINGS: Meanings = {
         "forbidden_values": _looser(LOSES),
         "tags": WORTH_TELLING,
         "renamed_from": unsafe(
-            GAINS,
-            "It takes over the history of a column that the contract did not have, which may hold anything.",
-            "Make sure that this is the same column, and that it is labelled as that one was, then accept this.",
+            CHANGES,
+            "A name that it gains brings in a former column's history, which may hold anything. A name that it loses "
+            "is no longer read from the files.",
+            "Make sure that it is the same column with the same label, or that the source no longer uses that name, "
+            "then accept this.",
         ).even_in_new(),
     },
     FileFormat: {

@@ -1,15 +1,18 @@
-"""Finds an edit that has no effect in this stack, because the environment's own file overrides that key."""
+"""Finds an edit that has no effect in this stack, because the environment, or a zone's own key, overrides it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from lakezone.analysis.diff.snapshot import PlanSnapshot
 from lakezone.analysis.diff.unsafe_change import UnsafeChange
-from lakezone.config.recorded_settings import value_at
+from lakezone.config.recorded_settings import RecordedSettings, value_at
 from lakezone.core.naming import digest
+from lakezone.core.problems import KeyPath
 
 from .config_edits import config_edits
+from .contract_edits import contract_edits
 from .directions import Direction
 from .edit import SettingEdit
 from .meaning import GRANT, Tree
@@ -20,26 +23,73 @@ _ABSENT = object()
 
 def defeated_edits(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange | str]:
     """Yields an unsafe change for such an edit that would have protected something, and a sentence for any other."""
-    settings = head.settings
-    if not settings or not settings.without_environment:
+    old, new = base.settings, head.settings
+    if not new:
         return
-    for override in config_edits(settings.without_environment, settings.config):
-        # Where the environment has a whole section that the files lack, or the reverse, only its grants count.
+    if new.without_environment:
+        yield from _defeated_keys(head, new.without_environment, partial(_written_before, base))
+    if old and old.defaults_alone and new.defaults_alone and old.defaults_alone != new.defaults_alone:
+        yield from _defeated_keys(head, new.defaults_alone, partial(_in_force, old.defaults_alone))
+    if old:
+        yield from _defeated_files(head, old, new)
+
+
+def _defeated_keys(
+    head: PlanSnapshot, layer: Tree, value_before: Callable[[SettingEdit], Any]
+) -> Iterator[UnsafeChange | str]:
+    """Looks at each key in which the config in force differs from a layer beneath it."""
+    assert head.settings
+    config = head.settings.config
+    for override in config_edits(layer, config):
+        # Where a whole section is on one side only, only its grants count.
         if override.summary or not override.meaning.is_told or (override.is_in_new and override.meaning is not GRANT):
             continue
-        before, effective = _written_before(base, override), _in_force(settings.config, override)
-        written = override.old if override.is_in_new else _in_force(settings.without_environment, override)
+        before, effective = value_before(override), _in_force(config, override)
+        written = override.old if override.is_in_new else _in_force(layer, override)
         if before is _ABSENT or written in (before, effective):
             continue
         edit = replace(override, old=before, new=written)
-        place = settings.place_of_override(override.path)
-        what = f"{str(edit).removesuffix('.')}, but not in stack {head.stack}: {place} overrides that."
+        what, instead = _in_words(head, str(edit), edit.path)
         undone = {value for weaker in edit.meaning.weaker_if for value in _undone(weaker, edit, effective)}
         for value in sorted(undone):
-            id_ = f"override:{'.'.join(map(str, edit.path))}:{value}"
-            yield UnsafeChange(id_, what, f"Make the same change at {place}.", zone=None)
+            yield UnsafeChange(f"override:{'.'.join(map(str, edit.path))}:{value}", what, instead, zone=None)
         if not undone:
             yield what
+
+
+def _defeated_files(head: PlanSnapshot, old: RecordedSettings, new: RecordedSettings) -> Iterator[UnsafeChange | str]:
+    """Finds edits to a contract or to SQL, where the environment gives the dataset another file."""
+    for dataset, written in new.overridden_contracts.items():
+        before = old.overridden_contracts.get(dataset) or old.contracts.get(dataset, written)
+        in_force = new.contracts.get(dataset, written)
+        weaker_before, still_weaker = (
+            {(edit.subject, edit.key) for edit in contract_edits(dataset, written, other) if _is_weaker(edit)}
+            for other in (before, in_force)
+        )
+        missing = {(edit.subject, edit.key) for edit in contract_edits(dataset, in_force, written)}
+        for edit in contract_edits(dataset, before, written):
+            what, instead = _in_words(head, str(edit), edit.path)
+            if (edit.subject, edit.key) in weaker_before & still_weaker:
+                yield UnsafeChange(edit.id.replace("setting:", "override:", 1), what, instead, zone=None)
+            elif (edit.subject, edit.key) in missing:
+                yield what
+    for dataset, sql in new.overridden_sql.items():
+        if sql != (old.overridden_sql.get(dataset) or old.sql.get(dataset, sql)):
+            zone, owner, name = dataset.split("/")
+            path = ("zones", zone, "products", owner, "datasets", name, "sql")
+            yield _in_words(head, f"Dataset {dataset} has new SQL", path)[0]
+
+
+def _is_weaker(edit: SettingEdit) -> bool:
+    return any(weaker.holds(edit.old, edit.new) for weaker in edit.meaning.weaker_if)
+
+
+def _in_words(head: PlanSnapshot, edit: str, path: KeyPath) -> tuple[str, str]:
+    """Returns what happens to an edit, and what to do. A key that the environment removes has no line."""
+    node = head.document.find(*path)
+    place = node.place if node else head.settings and head.settings.environment_file
+    what = f"{edit.removesuffix('.')}, but not in stack {head.stack}: {place} overrides that."
+    return what, f"Make the same change at {place}."
 
 
 def _undone(weaker: Direction, edit: SettingEdit, effective: Any) -> Iterator[str]:

@@ -57,8 +57,9 @@ class SettingEdit:
         value = "none" if self.new is None else json.dumps(self.new, sort_keys=True)
         plain = value.strip('"')
         subject = ".".join(filter(None, (self.subject.name or self.subject.noun, self.subject.column)))
-        key = self.key.replace(" ", "-")
-        return f"setting:{subject}:{key}:{plain if _PLAIN_IN_AN_ID.fullmatch(plain) else digest(value)}"
+        return (
+            f"setting:{subject}:{self.key or 'itself'}:{plain if _PLAIN_IN_AN_ID.fullmatch(plain) else digest(value)}"
+        )
 
     def __str__(self) -> str:
         change = self.summary or change_in_words(self.old, self.new, self.meaning)

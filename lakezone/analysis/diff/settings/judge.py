@@ -73,12 +73,15 @@ def _returning_unseen(old: RecordedSettings, new: RecordedSettings) -> Iterator[
             dataset_id = f"{zone}/{name}/{dataset}"
             if dataset not in before["datasets"]:
                 unseen.append(f"dataset {dataset}")
+            elif section == "products":  # its SQL was not traced while it was retired
+                unseen.append(f"the SQL and the columns of {dataset}")
             elif dataset_id in new.contracts and dataset_id not in old.contracts:
                 unseen.append(f"the contract of {dataset}")
         if unseen:
+            sql = [text for dataset_id, text in new.sql.items() if dataset_id.startswith(f"{zone}/{name}/")]
             what = (
                 f"Owner {zone}/{name} comes back from retirement with {', '.join(unseen)}, which the base lacks. "
-                "Its folders may hold data of another class or shape."
+                "Its folders may hold data of another class or shape, and a claim may be for other SQL."
             )
             instead = "Compare them with the config from before it was retired, then accept this."
-            yield UnsafeChange(f"returns:{zone}/{name}:{digest(*unseen)}", what, instead, zone)
+            yield UnsafeChange(f"returns:{zone}/{name}:{digest(*unseen, *sql)}", what, instead, zone)

@@ -25,6 +25,7 @@ from .directions import (
     GETS_SMALLER,
     IS_REMOVED,
     IS_REPLACED,
+    LOSES,
     TURNS_OFF,
     TURNS_ON,
     Direction,
@@ -136,7 +137,9 @@ MEANINGS: Meanings = {
         "changes": unsafe(CHANGES, _REBUILT, _SUITS_THE_PAST, "changes"),
         "resent": unsafe(CHANGES, "A file that is sent again counts differently.", _SUITS_THE_PAST, "resent"),
         "accept": unsafe(GAINS, "What was held is published.", "Read why it was held.", "accept"),
-        "discard": unsafe(CHANGES, "The table loses or regains rows.", "Make sure that this is meant.", "discard"),
+        "discard": unsafe(
+            CHANGES, "The table loses or regains rows.", "Make sure that this is meant.", "discard"
+        ).weaker(LOSES),
         "rebuild": unsafe(CHANGES, _REBUILT, _SUITS_THE_PAST, "rebuild"),
         "engine": WORTH_TELLING,
         "curators": WORTH_TELLING,

@@ -121,7 +121,7 @@ MEANINGS: Meanings = {
         "operators": GRANT,
         "authors": GRANT,
         "customer_managed_key": unsafe(
-            CHANGES, "Azure allows that only when a factory is created.", "Leave it as it was.", "factory-key"
+            CHANGES, "Azure allows that only while a factory is empty.", "Leave it as it was.", "factory-key"
         ).weaker(TURNS_OFF),
     },
     NetworkConfig: {

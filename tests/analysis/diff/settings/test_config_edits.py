@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.project import CRM, DEV, HUB, ORDERS_CONTRACT, PLATFORM, REGISTRY, ZONE
+from tests.support.project import BY_REGION_SQL, CRM, DEV, HUB, ORDERS_CONTRACT, PLATFORM, REGISTRY, REVENUE, ZONE
 
 SFTP = {"type": "sftp", "url": "sftp://a.example.com", "user": "lake", "host_key": "ssh-rsa 2048 00"}
 NO_S3 = {"bucket": None, "access_key_id": None}
@@ -123,6 +123,12 @@ def test_retiring_an_owner_skips_no_guard(judged, edits, id_):
     assert [found.startswith(id_) for found in ids] == [True]
 
 
+def test_hourly_folders_make_any_new_length_of_window_unsafe(judged):
+    ids, _ = judged(orders(partition="hourly"), orders(schedule={"every": "1d", "start": "2027-02-01T12:00:00Z"}))
+
+    assert ids == ["hourly-windows:sales/crm/orders:1440:2027-02-01T12:00:00Z"]
+
+
 def test_an_owner_that_comes_back_as_it_was_is_only_told(judged):
     assert judged(crm(retired=True), crm(retired=False)) == (
         [],
@@ -198,3 +204,44 @@ def test_another_edit_that_the_environment_overrides_is_told(judged):
         )[0]
         == []
     )
+
+
+def test_an_edit_to_defaults_that_a_zones_own_key_defeats_is_unsafe(judged):
+    def default_authors(*names):
+        return lambda project: project.set(PLATFORM, defaults={"factory": {"authors": list(names)}})
+
+    ids, text = judged(default_authors("analysts"), zone(factory={"authors": "analysts"}), default_authors())
+
+    assert ids == ["override:zones.sales.factory.authors:analysts"] and ZONE in text
+
+
+def test_an_edit_to_a_file_that_the_environment_replaces_is_told_and_is_unsafe_if_it_protects(judged):
+    def with_copies_in_dev(project):
+        for name in (ORDERS_CONTRACT, BY_REGION_SQL):
+            project.write(name.replace(".", "-dev.", 1), (project.config / name).read_text())
+        crm_in_dev(datasets={"orders": {"contract": "orders-dev.odcs.yaml"}})(project)
+        in_dev(products={"revenue": {"datasets": {"by_region": {"sql": "by_region-dev.sql"}}}})(project)
+
+    def edit(project):
+        project.replace(ORDERS_CONTRACT, "name: ordered,", "name: ordered, classification: pii,")
+        project.replace(BY_REGION_SQL, "ORDER BY", "HAVING count(*) > 10 ORDER BY")
+
+    ids, text = judged(with_copies_in_dev, edit)
+
+    assert [id_.rpartition(":")[0] for id_ in ids] == ["override:sales/crm/orders:personal"]
+    assert "`personal` gains ordered, but not in stack dev" in text and "has new SQL, but not in stack dev" in text
+
+
+def test_a_discard_that_the_environment_hides_is_unsafe(judged):
+    ids, _ = judged(crm_in_dev(datasets={"orders": {"discard": []}}), orders(discard="LoadTS=20270103000000"))
+
+    assert ids == ["override:zones.sales.integrations.crm.datasets.orders.discard:[]"]
+
+
+def test_a_product_that_comes_back_from_retirement_is_unsafe_and_the_id_stands_for_its_sql(judged):
+    retire, bring_back = (lambda p, value=value: p.set(REVENUE, retired=value) for value in (True, False))
+
+    (first,), _ = judged(retire, bring_back)
+    (second,), _ = judged(retire, lambda p: p.replace(BY_REGION_SQL, "sum(", "max("), bring_back)
+
+    assert first.startswith("returns:sales/revenue:") and first != second

@@ -87,6 +87,7 @@ def test_a_looser_rule_is_unsafe_and_a_tighter_one_is_told(judged, tight, loose,
         (contract(), setting("nullValues", "NA"), "nullValues"),
         (contract(), setting("encoding", "windows-1252"), "encoding"),
         (contract(), renamed("x", "a_former_column"), "renamedFrom"),
+        (renamed("x", "amount"), contract(), "renamedFrom"),
     ],
 )
 def test_reading_files_differently_is_unsafe(judged, old, new, key):
@@ -108,3 +109,9 @@ def test_a_new_reference_value_is_told(judged):
     found = judged(lambda project: project.replace("zones/sales/contracts/regions.csv", "west", "west\neast"))
 
     assert found == ([], "Column region of sales/crm/orders: `referenceData` gains east.")
+
+
+def test_a_rule_that_a_row_check_takes_over_is_told(judged):
+    few_nulls = contract(f"{TEXT}, quality: [{{metric: nullValues, mustBeLessThan: 5}}]")
+
+    assert "holds a delivery only by `hold.rejected_above`" in judged(few_nulls, contract(f"{TEXT}, required: true"))[1]
