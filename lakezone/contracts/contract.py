@@ -8,7 +8,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -22,8 +22,16 @@ DELIVERY_COLUMN, LOADED_AT_COLUMN = "_delivery", "_loaded_at"
 
 _NOT_ABOUT_ROWS: dict[str, Any] = {
     **dict.fromkeys(("primary_key", "table", "rules", "max_age_seconds", "unenforced"), True),
-    "properties": {"__all__": {"renamed_from"}},
+    "properties": {"__all__": {"renamed_from", "is_plain_number"}},
 }
+# The settings that every checksum covers. Any other counts only once it is set, so adding one changes no checksum.
+_ALWAYS_IN_CHECKSUM = {
+    *("name", "source", "kind", "precision", "scale", "required", "bounds", "multiple_of", "min_length", "max_length"),
+    *("patterns", "format", "has_offset", "timezone", "valid_values", "reference_values", "forbidden_values", "tags"),
+    *("encoding", "delimiter", "decimal_separator", "ignore_extra_columns"),
+}
+# A plain `number` has these digits after the point in a new column, and keeps the fewer that a stored one has.
+PLAIN_NUMBER_SCALE, STORED_PLAIN_NUMBER_SCALE = 18, 9
 _SQL_TYPES = {"integer": "BIGINT", "float": "DOUBLE", "string": "VARCHAR", "object": "VARCHAR", "array": "VARCHAR"}
 
 
@@ -50,6 +58,8 @@ class Property:
     forbidden_values: tuple[str, ...] = ()  # ODCS's missingValues
     tags: tuple[str, ...] = ()
     renamed_from: tuple[str, ...] = ()  # its earlier names, in the table and in older files
+    null_values: tuple[str, ...] | None = None  # in place of those of the file format
+    is_plain_number: bool = False  # a number with no declared size, whose table decides its scale
 
 
 @dataclass(frozen=True)
@@ -78,6 +88,14 @@ class FileFormat:
     decimal_separator: str = "."
     null_values: tuple[str, ...] = ()
     ignore_extra_columns: bool = False
+    has_header: bool = True  # if not, the columns are the contract's properties, in order
+    quote: str = '"'  # "" if values are never quoted
+    escape: str | None = None  # None: a quote inside a value is doubled
+    footer_lines: int = 0
+    rows_at: str | None = None  # the path of the rows in a JSON or XML document
+    sheet: str | None = None
+    thousands_separator: str | None = None
+    truncates_sub_microseconds: bool = False
 
 
 @with_config(extra="forbid")  # which also holds for the classes inside it
@@ -116,7 +134,18 @@ class Contract:
         It covers what decides whether a row is good, and not what is done with the good rows.
         """
         row_rules = _codec().dump_python(self, mode="json", exclude=_NOT_ABOUT_ROWS)
+        _drop_unset(row_rules["file_format"], self.file_format, _ALWAYS_IN_CHECKSUM | {"null_values"})
+        for column, described in zip(self.properties, row_rules["properties"], strict=True):
+            _drop_unset(described, column, _ALWAYS_IN_CHECKSUM)
+            if column.is_plain_number:
+                described["scale"] = STORED_PLAIN_NUMBER_SCALE
         return hashlib.sha256(json.dumps(row_rules, sort_keys=True).encode()).hexdigest()
+
+
+def _drop_unset(described: dict[str, Any], settings: Property | FileFormat, kept: set[str]) -> None:
+    for setting in fields(settings):
+        if setting.name not in kept and getattr(settings, setting.name) == setting.default:
+            described.pop(setting.name, None)
 
 
 @cache

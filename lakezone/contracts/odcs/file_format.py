@@ -1,6 +1,9 @@
 """Reads the custom properties that say how the delivered files are written."""
 
 import codecs
+import re
+import string
+from dataclasses import replace
 
 from lakezone.contracts.contract import FileFormat
 from lakezone.core.problems import quoted
@@ -9,21 +12,76 @@ from lakezone.core.yaml_tree import Node
 from .nodes import custom_properties, refuse, text
 
 # lakezone's custom properties: those of a contract or its object, and those of one property.
-FILE_SETTINGS = ("encoding", "delimiter", "decimalSeparator", "nullValues", "extraColumns")
-PROPERTY_SETTINGS = ("referenceData",)
+FILE_SETTINGS = (
+    "encoding",
+    "delimiter",
+    "decimalSeparator",
+    "nullValues",
+    "extraColumns",
+    "header",
+    "quote",
+    "escape",
+    "footerLines",
+    "rowsAt",
+    "sheet",
+    "thousandsSeparator",
+    "subMicroseconds",
+)
+PROPERTY_SETTINGS = ("referenceData", "nullValues")
+
+_MOST_FOOTER_LINES = 50
+_THOUSANDS_SEPARATORS = (",", ".", " ", "'", "_")
 
 
 def read_file_format(document: Node, schema_object: Node) -> FileFormat:
     """Returns the declared file format. A setting on the object overrides the same one on the contract."""
     settings = custom_properties(document, FILE_SETTINGS, PROPERTY_SETTINGS)
     settings |= custom_properties(schema_object, FILE_SETTINGS, PROPERTY_SETTINGS)
-    return FileFormat(
+    file_format = FileFormat(
         encoding=_encoding(settings.get("encoding")),
         delimiter=_delimiter(settings.get("delimiter")),
         decimal_separator=_choice(settings, "decimalSeparator", (".", ",")),
-        null_values=_null_values(settings.get("nullValues")),
+        null_values=read_null_values(settings.get("nullValues")),
         ignore_extra_columns=_choice(settings, "extraColumns", ("reject", "ignore")) == "ignore",
+        has_header=_choice(settings, "header", ("true", "false")) == "true",
+        quote=_choice(settings, "quote", ('"', "'", "none")).replace("none", ""),
+        escape=_escape(settings.get("escape")),
+        footer_lines=_footer_lines(settings.get("footerLines")),
+        rows_at=_optional_text(settings.get("rowsAt")),
+        sheet=_optional_text(settings.get("sheet")),
+        thousands_separator=_choice(settings, "thousandsSeparator", ("none", *_THOUSANDS_SEPARATORS)).replace(
+            "none", ""
+        )
+        or None,
+        truncates_sub_microseconds=_choice(settings, "subMicroseconds", ("reject", "truncate")) == "truncate",
     )
+    if file_format.thousands_separator == file_format.decimal_separator:
+        message = f"thousandsSeparator and decimalSeparator are both {quoted(file_format.decimal_separator)}"
+        refuse(settings["thousandsSeparator"], message, "set decimalSeparator too")
+    if file_format.delimiter and file_format.delimiter in (file_format.quote, file_format.escape):
+        refuse(settings["delimiter"], "the delimiter is also the quote or the escape", "correct one of them")
+    return replace(file_format, escape=None) if file_format.escape == file_format.quote else file_format
+
+
+def _optional_text(node: Node | None) -> str | None:
+    if node and not text(node).strip():
+        refuse(node, "is empty", "fill it in, or remove it")
+    return text(node) if node else None
+
+
+def _escape(node: Node | None) -> str | None:
+    if not node:
+        return None
+    escape = "\\" if text(node) in ("backslash", "\\\\") else text(node)
+    if len(escape) != 1 or escape not in string.punctuation:
+        refuse(node, f"{quoted(escape)} is no escape", "use one punctuation mark, such as '\\'")
+    return escape
+
+
+def _footer_lines(node: Node | None) -> int:
+    if node and not (re.fullmatch("[0-9]{1,2}", text(node)) and int(text(node)) <= _MOST_FOOTER_LINES):
+        refuse(node, f"{quoted(text(node))} is no number of lines", f"use a whole number up to {_MOST_FOOTER_LINES}")
+    return int(text(node)) if node else 0
 
 
 def _encoding(node: Node | None) -> str:
@@ -45,7 +103,7 @@ def _delimiter(node: Node | None) -> str | None:
     return delimiter
 
 
-def _null_values(node: Node | None) -> tuple[str, ...]:
+def read_null_values(node: Node | None) -> tuple[str, ...]:
     if not node:
         return ()
     values = node.value if isinstance(node.value, list) else [node]
@@ -56,7 +114,7 @@ def _choice(settings: dict[str, Node], key: str, allowed: tuple[str, ...]) -> st
     """Returns a setting that must be one of `allowed`. The first of those is its default."""
     if key not in settings:
         return allowed[0]
-    value = text(settings[key])
+    value = text(settings[key]).lower()
     if value not in allowed:
         refuse(settings[key], f"{quoted(value)} is no {key}", f"use {' or '.join(map(repr, allowed))}")
     return value

@@ -9,7 +9,7 @@ from lakezone.core.yaml_file import read_yaml
 from lakezone.core.yaml_tree import Node
 
 from .column_names import names_in_files, read_name, with_earlier_names
-from .file_format import FILE_SETTINGS, PROPERTY_SETTINGS, read_file_format
+from .file_format import FILE_SETTINGS, PROPERTY_SETTINGS, read_file_format, read_null_values
 from .nodes import cannot_enforce, custom_properties, is_true, items, refuse, text
 from .objects import choose_object, object_names
 from .personal_data import is_labelled_personal, names_listed_as_personal
@@ -100,7 +100,10 @@ class ContractFile:
         for node in nodes:
             try:
                 column, is_unique = _read_property(node, properties, quality)
-                if declaration := custom_properties(node, PROPERTY_SETTINGS, FILE_SETTINGS).get("referenceData"):
+                settings = custom_properties(node, PROPERTY_SETTINGS, FILE_SETTINGS)
+                if "nullValues" in settings:
+                    column = replace(column, null_values=read_null_values(settings["nullValues"]))
+                if declaration := settings.get("referenceData"):
                     reference_file, values = read_reference_data(declaration, column, self._folder, self._root)
                     column = replace(column, reference_values=values)
                     reference_files.append(reference_file)

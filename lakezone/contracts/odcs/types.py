@@ -5,7 +5,7 @@ from dataclasses import replace
 from zoneinfo import ZoneInfo
 
 from lakezone.contracts.column_types import MAX_DECIMAL_DIGITS
-from lakezone.contracts.contract import JSON_KINDS, TEMPORAL_KINDS, Property
+from lakezone.contracts.contract import JSON_KINDS, STORED_PLAIN_NUMBER_SCALE, TEMPORAL_KINDS, Property
 from lakezone.contracts.text_forms import STRING_FORMATS, date_format
 from lakezone.core.problems import quoted, suggestion
 from lakezone.core.yaml_tree import Node
@@ -14,7 +14,6 @@ from .nodes import cannot_enforce, is_true, optional_text, refuse, text
 from .patterns import read_pattern
 from .values import canonical_value
 
-_DEFAULT_DECIMAL_SCALE = 9
 _BIGINT_DIGITS = 19
 _UNSIGNED_BIGINT_DIGITS = 20
 _BOUND_OPERATORS = {"minimum": ">=", "maximum": "<=", "exclusiveMinimum": ">", "exclusiveMaximum": "<"}
@@ -113,7 +112,9 @@ def _as_number(column: Property, node: Node, physical_type: str) -> Property:
         return replace(column, kind="decimal", precision=precision, scale=scale)
     if re.match("double|float|real", physical_type) or node.find("logicalTypeOptions", "format"):
         return replace(column, kind="float")
-    return replace(column, kind="decimal", precision=MAX_DECIMAL_DIGITS, scale=_DEFAULT_DECIMAL_SCALE)
+    return replace(
+        column, kind="decimal", precision=MAX_DECIMAL_DIGITS, scale=STORED_PLAIN_NUMBER_SCALE, is_plain_number=True
+    )
 
 
 def _as_temporal(column: Property, options: Node) -> Property:

@@ -12,6 +12,7 @@ from lakezone.processing.spec import Changes
 
 from .casts import cast_sql
 from .changes import columns_of_a_delete, is_delete_sql
+from .nested import nested_rules
 from .rules import RowRule, property_rules
 
 REASON_SEPARATOR = "\x1f"
@@ -47,6 +48,7 @@ def _column_rules(index: int, contract: Contract, changes: Changes | None) -> li
     is_order = changes is not None and column.name == changes.order_by
     column = replace(column, required=column.required or is_order)
     rules = list(property_rules(f"s{index}", f"t{index}", column, contract.file_format))
+    rules += nested_rules(f"t{index}", column, contract.file_format)
     if not (changes and changes.deleted_when) or column.name in columns_of_a_delete(contract, changes):
         return rules
     is_exempt = is_checked_delete_sql(contract, changes)

@@ -37,11 +37,12 @@ class LoadedFile:
     name: str
     rows: FileRows
     first_rowid: int
+    count: int
 
     @property
     def rowid_condition(self) -> str:
         """The SQL condition that picks this file's rows."""
-        return f"rowid >= {self.first_rowid} AND rowid < {self.first_rowid + self.rows.count}"
+        return f"rowid >= {self.first_rowid} AND rowid < {self.first_rowid + self.count}"
 
 
 class DeliveryValidator:
@@ -85,10 +86,10 @@ class DeliveryValidator:
         try:
             contract = contract_for_headers(self._contract, self._changes)
             for rows in read_attempts(self._database, name, file, contract, scratch):
-                if self._insert_all_or_none(rows):
-                    loaded = LoadedFile(name, rows, first_rowid=self._row_count)
+                if (count := self._insert_all_or_none(rows)) is not None:
+                    loaded = LoadedFile(name, rows, first_rowid=self._row_count, count=count)
                     self._files.append(loaded)
-                    self._row_count += rows.count
+                    self._row_count += count
                     return loaded
         except UnicodeError:
             encoding = self._contract.file_format.encoding.upper()
@@ -101,20 +102,20 @@ class DeliveryValidator:
             _raise_unless_caused_by_file(error)
         raise UnreadableFileError("the file is damaged or cut short")
 
-    def _insert_all_or_none(self, rows: FileRows) -> bool:
-        """Inserts the rows, and says whether DuckDB found as many as the reader counted. If not, it rolls back."""
+    def _insert_all_or_none(self, rows: FileRows) -> int | None:
+        """Inserts the rows and returns their count. If that fails, or is not the reader's count, it rolls back."""
         query = validation_query(self._contract, rows.query, rows.typed_in_file, self._changes)
         self._database.begin()
         try:
-            is_complete = query_integer(self._database, f"INSERT INTO checked {query}") == rows.count
+            count = query_integer(self._database, f"INSERT INTO checked {query}")
         except duckdb.Error as error:
             _raise_unless_caused_by_file(error)
-            is_complete = False
-        if is_complete:
-            self._database.commit()
-        else:
+            count = None
+        if count is None or rows.count not in (None, count):
             self._database.rollback()
-        return is_complete
+            return None
+        self._database.commit()
+        return count
 
     def reject_duplicates(self) -> None:
         """Keeps the first good row with each key, and rejects the later ones.
@@ -166,7 +167,7 @@ class DeliveryValidator:
     def rows_read(self, file: LoadedFile) -> int:
         """Counts a file's rows, without its blank lines."""
         query = f"SELECT count(*) FROM checked WHERE {file.rowid_condition} AND reasons = '{BLANK_LINE}'"
-        return file.rows.count - query_integer(self._database, query)
+        return file.count - query_integer(self._database, query)
 
     def write(self, accepted_file: Path, rejected_file: Path, names: set[str], more_columns: str) -> tuple[int, int]:
         """Writes the accepted rows, and the rejected ones if there are any, as Parquet. Returns the count of each.

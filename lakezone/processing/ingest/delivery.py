@@ -138,6 +138,9 @@ class _DeliveryRun:
             if not is_own_file(self._dataset.files, member.name, name):
                 self._skipped.append(member.name)
                 continue
+            if member.fault:
+                self._unreadable.append((member, member.fault))
+                continue
             try:
                 with self._timing("validate"):
                     self._loaded.append(self._validator.add_file(member.name, member.file, Path(mkdtemp(dir=scratch))))
@@ -209,7 +212,7 @@ class _DeliveryRun:
             "rows_read": self._validator.rows_read(file),
             "rows_rejected": self._validator.rejected_by_file[file],
             "lines_above_header": file.rows.lines_above_header,
-            "columns_ignored": file.rows.columns_ignored,
+            "columns_ignored": len(file.rows.ignored_columns),
         }
 
     def _record(self, counts: DeliveryRecord, loaded: list[DeliveryRecord]) -> DeliveryRecord:

@@ -45,6 +45,7 @@ class NamedFile:
 
     name: str
     file: Path
+    fault: str | None = None  # why this member of an archive is rejected. `file` then holds what could be unpacked
 
 
 def detect_archive_format(file: Path) -> str | None:

@@ -40,7 +40,8 @@ class DelimitedFile:
         unnamed_positions = [position for position, name in enumerate(header.names) if not name.strip()]
         # The columns with no name, which must be empty unless the contract ignores extra columns.
         self._empty_positions = [] if contract.file_format.ignore_extra_columns else unnamed_positions
-        self._columns_ignored = len(header.names) - len(unnamed_positions) - len(header.positions)
+        known = {*unnamed_positions, *header.positions.values()}
+        self._ignored_columns = tuple(name for position, name in enumerate(header.names) if position not in known)
         self._content_type = "text/tab-separated-values" if header.delimiter == "\t" else "text/csv"
 
     def read_with_duckdb(self) -> FileRows | None:
@@ -75,7 +76,7 @@ class DelimitedFile:
         return replace(
             rows,
             lines_above_header=self._header.line - 1,
-            columns_ignored=self._columns_ignored,
+            ignored_columns=self._ignored_columns,
             column_set=column_set(self._header.names, self._contract),
         )
 

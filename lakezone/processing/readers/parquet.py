@@ -79,7 +79,7 @@ def read_parquet_rows(database: Database, file: Path, contract: Contract, scratc
         "application/vnd.apache.parquet",
         typed_in_file=frozenset(typed_in_file),
         place_unit="row",
-        columns_ignored=len(column_types) - len(properties),
+        ignored_columns=tuple(name for name in column_types if name not in properties),
         column_set=column_set(all_names, contract),
     )
 

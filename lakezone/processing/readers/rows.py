@@ -27,12 +27,14 @@ class FileRows:
     query: str
     # Takes indexes of rows, in rising order, and gives the place and the original text of each, to report it by.
     originals: Callable[[Iterable[int]], Iterator[tuple[int, str]]]
-    count: int  # how many rows the query must give
+    count: int | None  # how many rows the query must give, if the reader has counted them by itself
     content_type: str
     typed_in_file: frozenset[int] = frozenset()  # indexes of the properties to which no declared format applies
     place_unit: str = "line"  # what a row's place counts: line, row or event
     lines_above_header: int = 0
-    columns_ignored: int = 0
+    lines_in_footer: int = 0
+    # The names of the file's columns or keys that the contract lacks and ignores. None is a value of a row.
+    ignored_columns: tuple[str, ...] = ()
     column_set: frozenset[str] = frozenset()  # the columns that the file holds, as `column_set` names them
 
 

@@ -43,6 +43,12 @@ NAMES_IN_ODCS = {
     "decimal_separator": "decimalSeparator",
     "null_values": "nullValues",
     "ignore_extra_columns": "extraColumns",
+    "has_header": "header",
+    "footer_lines": "footerLines",
+    "rows_at": "rowsAt",
+    "thousands_separator": "thousandsSeparator",
+    "truncates_sub_microseconds": "subMicroseconds",
+    "is_plain_number": "number with no size",
 }
 
 
@@ -149,6 +155,8 @@ MEANINGS: Meanings = {
         "kind": _TYPE,
         "precision": _TYPE,
         "scale": _TYPE,
+        "is_plain_number": _TYPE,
+        "null_values": _read_differently(),
         "required": _looser(TURNS_OFF),
         "bounds": _looser(_GETS_LOOSER),
         "multiple_of": _looser(_ALLOWS_OTHER_STEPS),
@@ -174,6 +182,9 @@ MEANINGS: Meanings = {
         "encoding": _read_differently(),
         "delimiter": _read_differently(),
         "decimal_separator": _read_differently(),
+        "thousands_separator": _read_differently(),
+        **dict.fromkeys(("has_header", "quote", "escape", "footer_lines", "rows_at", "sheet"), _read_differently()),
+        "truncates_sub_microseconds": _looser(TURNS_ON).shown(lambda is_cut: "truncate" if is_cut else "reject"),
         "null_values": _read_differently(),
         "ignore_extra_columns": unsafe(
             TURNS_ON,
