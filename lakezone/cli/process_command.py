@@ -24,7 +24,11 @@ from .progress import working
 
 def require_processing() -> None:
     """Exits with the command that installs the `processing` extra, unless it is installed."""
-    if not all(map(find_spec, ("deltalake", "duckdb", "fastavro", "fsspec", "libarchive", "pyarrow", "sqlglot"))):
+    if not all(
+        map(
+            find_spec, ("deltalake", "duckdb", "fastavro", "fsspec", "libarchive", "lxml", "pyarrow", "python_calamine")
+        )
+    ):
         # The command names this Python, which has lakezone already. Another would look for that name on an index.
         install = shlex.join([sys.executable, "-m", "pip", "install", "lakezone[processing]"])
         refuse(f"This command needs the processing extra. Install it with: {install}")
