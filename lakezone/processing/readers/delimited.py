@@ -12,7 +12,7 @@ from itertools import islice
 from pathlib import Path
 
 from lakezone.contracts.contract import Contract, normalized_name
-from lakezone.processing.database import literal
+from lakezone.processing.database import Database, literal
 from lakezone.processing.errors import UnreadableFileError
 
 from .columns import column_set, property_indexes
@@ -222,3 +222,11 @@ def _split_lines(lines: Iterator[str], header: CsvHeader) -> Iterator[tuple[int,
             line_number += 1
             lines_to_reread.extendleft(reversed(row_lines[1:]))
             row_lines.clear()
+
+
+def read_delimited(database: Database, file: Path, contract: Contract, scratch: Path) -> Iterator[FileRows]:
+    """Yields the ways to read a CSV or TSV file, quickest first."""
+    delimited = DelimitedFile(file, contract)
+    if rows := delimited.read_with_duckdb():
+        yield rows
+    yield delimited.read_line_by_line(scratch)
