@@ -8,6 +8,7 @@ from typing import Any
 import fastavro
 
 from lakezone.contracts.contract import Contract
+from lakezone.processing.database import Database
 from lakezone.processing.errors import UnreadableFileError
 
 from .json_rows import JsonRowParser, json_values
@@ -53,3 +54,21 @@ def _event_bodies(file: Path) -> Iterator[bytes]:
             raise UnreadableFileError(
                 "the Avro file is damaged, cut short or compressed in an unsupported way"
             ) from None
+
+
+def is_capture_file(file: Path) -> bool:
+    """Says whether an Avro file has the schema of Event Hubs Capture. One whose header can't be read has not."""
+    with file.open("rb") as stream:
+        try:
+            schema: Any = fastavro.reader(stream).writer_schema
+            names = {field["name"] for field in schema["fields"]}
+        except (OSError, MemoryError):
+            raise
+        except Exception:  # fastavro has no error class of its own
+            return False
+    return names >= {"SequenceNumber", "Offset", "EnqueuedTimeUtc", "Body"}
+
+
+def read_capture(database: Database, file: Path, contract: Contract, scratch: Path) -> Iterator[FileRows]:
+    """Yields the ways to read a Capture file."""
+    yield read_capture_rows(file, contract, scratch)

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from lakezone.contracts.contract import JSON_KINDS, Contract, normalized_name
+from lakezone.processing.database import Database
 from lakezone.processing.errors import UnreadableFileError
 
 from .columns import property_indexes
@@ -180,3 +181,8 @@ def _compact_json(value: Any) -> str:
     if isinstance(value, list):
         return f"[{','.join(map(_compact_json, value))}]"
     return value if isinstance(value, JsonNumber) else json.dumps(value, ensure_ascii=False)
+
+
+def read_json(database: Database, name: str, file: Path, contract: Contract, scratch: Path) -> Iterator[FileRows]:
+    """Yields the ways to read a JSON or JSON Lines file."""
+    yield read_json_rows(name, file, contract, scratch)
