@@ -34,6 +34,7 @@ benchmark: .venv/.dev
 	$(BIN)/python -m benchmarks.tables.commands
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.processing
+	$(BIN)/python -m benchmarks.formats
 
 docs: .venv/.runtime
 	$(BIN)/python -m tools.reference
