@@ -10,16 +10,6 @@ UTC_OFFSET = r"(Z|[+-](0[0-9]|1[0-4])(:?[0-5][0-9])?)"
 TRUE_WORDS = ("true", "t", "yes", "y", "1")
 FALSE_WORDS = ("false", "f", "no", "n", "0")
 
-_IPV4_BYTE = r"(25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])"
-_DNS_LABEL = r"[A-Za-z0-9]([A-Za-z0-9-]{0,61}[A-Za-z0-9])?"
-STRING_FORMATS = {
-    "email": r"[^@\s]+@[^@\s.]+(\.[^@\s.]+)+",
-    "uuid": r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}",
-    "uri": r"[A-Za-z][A-Za-z0-9+.-]*:\S+",
-    "hostname": rf"{_DNS_LABEL}(\.{_DNS_LABEL})*",
-    "ipv4": rf"{_IPV4_BYTE}(\.{_IPV4_BYTE}){{3}}",
-}
-
 _ONE_OR_TWO_DIGITS = "[0-9]{1,2}"
 _TWO_DIGITS = "[0-9]{2}"
 # ODCS writes a date's format in the letters of Java's DateTimeFormatter. This gives the strptime directive of each run

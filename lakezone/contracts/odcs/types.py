@@ -6,7 +6,8 @@ from zoneinfo import ZoneInfo
 
 from lakezone.contracts.column_types import MAX_DECIMAL_DIGITS
 from lakezone.contracts.contract import JSON_KINDS, STORED_PLAIN_NUMBER_SCALE, TEMPORAL_KINDS, Property
-from lakezone.contracts.text_forms import STRING_FORMATS, date_format
+from lakezone.contracts.string_formats import STRING_FORMATS
+from lakezone.contracts.text_forms import date_format
 from lakezone.core.problems import quoted, suggestion
 from lakezone.core.yaml_tree import Node
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from lakezone.contracts.contract import FileFormat, Property, sql_type
-from lakezone.contracts.text_forms import STRING_FORMATS
+from lakezone.contracts.string_formats import STRING_FORMATS
 from lakezone.processing.database import list_sql, literal
 
 _BOUND_FAULTS = {">=": "is below the minimum", "<=": "is above the maximum", ">": "is not above", "<": "is not below"}
