@@ -6,7 +6,10 @@ from dataclasses import dataclass
 ISO_DATE = r"([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])-[0-9]{2}-[0-9]{2}"
 _SECOND_FRACTION = r"[0-9]{1,6}0*"  # microseconds are kept. Only zeros may follow them, so that no digit is dropped
 ISO_TIME = rf"([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.{_SECOND_FRACTION})?)?"
-UTC_OFFSET = r"(Z|[+-](0[0-9]|1[0-4])(:?[0-5][0-9])?)"
+UTC_OFFSET = r"(?:Z|[+-](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?)"
+UTC_WORD = "(?:UTC|GMT)"
+# The formats of a timestamp that is a number since 1970, each with the microseconds in its unit.
+EPOCH_FORMATS = {"epoch_seconds": 1_000_000, "epoch_millis": 1000, "epoch_micros": 1}
 TRUE_WORDS = ("true", "t", "yes", "y", "1")
 FALSE_WORDS = ("false", "f", "no", "n", "0")
 
@@ -17,6 +20,10 @@ _TWO_DIGITS = "[0-9]{2}"
 _JAVA_LETTERS = {
     "yyyy": ("%Y", "[0-9]{4}"),
     "uuuu": ("%Y", "[0-9]{4}"),
+    "yy": ("%Y", _TWO_DIGITS),
+    "uu": ("%Y", _TWO_DIGITS),
+    "EEEE": ("%A", "[A-Za-z]+"),
+    "EEE": ("%a", "[A-Za-z]{3}"),
     "MMMM": ("%B", "[A-Za-z]+"),
     "MMM": ("%b", "[A-Za-z]{3}"),
     "MM": ("%m", _TWO_DIGITS),
@@ -30,8 +37,9 @@ _JAVA_LETTERS = {
     "a": ("%p", "[AaPp][Mm]"),
     "mm": ("%M", _TWO_DIGITS),
     "ss": ("%S", _TWO_DIGITS),
-    **{"S" * digits: ("%f", f"[0-9]{{{digits}}}") for digits in range(1, 7)},
-    **dict.fromkeys(("X", "XX", "XXX", "Z"), ("%z", UTC_OFFSET)),
+    **{"S" * digits: ("%f", f"[0-9]{{{digits}}}") for digits in range(1, 10)},
+    **dict.fromkeys(("X", "XX", "XXX", "x", "xx", "xxx", "Z"), ("%z", UTC_OFFSET)),
+    "z": ("%z", UTC_WORD),
 }
 _JAVA_TOKEN = r"'(?P<quoted>[^']+)'|(?P<letter>[A-Za-z])(?P=letter)*|."
 _DAY_DIRECTIVES = {"%Y", "%m", "%d"}
@@ -45,6 +53,9 @@ class DateFormat:
 
     strptime: str
     regex: str
+    # What to do to a matching text before strptime reads it: pairs of a regular expression and its replacement.
+    rewrites: tuple[tuple[str, str], ...] = ()
+    exact_regex: str = ""  # matches a value only if it has no digit but zero past the microsecond. Empty: any does
 
 
 def date_format(pattern: str, kind: str) -> DateFormat:
@@ -52,10 +63,25 @@ def date_format(pattern: str, kind: str) -> DateFormat:
 
     Raises ValueError for a pattern that would need a guess, or would drop part of a value.
     """
-    parts = [_translate_token(token) for token in re.finditer(_JAVA_TOKEN, pattern)]
-    directives = [directive for directive, _ in parts]
+    if pattern in EPOCH_FORMATS:
+        if kind != "timestamp":
+            raise ValueError("it is for a timestamp")
+        return DateFormat("", r"-?[0-9]{1,18}(\.[0-9]+)?")
+    tokens = list(re.finditer(_JAVA_TOKEN, pattern))
+    directives, regexes = map(list, zip(*map(_translate_token, tokens), strict=True)) if tokens else ([], [])
     _check_directives(directives, kind)
-    return DateFormat("".join(directives), "".join(regex for _, regex in parts))
+
+    rewrites, exact_regex = [], ""
+    for position, token in reversed(list(enumerate(tokens))):  # from the end, so that no rewrite moves the next one's
+        before, after = "".join(regexes[:position]), "".join(regexes[position + 1 :])
+        if token[0] in ("yy", "uu"):  # which Java defines as 2000 to 2099
+            rewrites.append((f"^({before})([0-9]{{2}}{'.*' if rewrites else after})$", r"\120\2"))
+        elif re.fullmatch("S{7,9}", token[0]):
+            rewrites.append((f"^({before}[0-9]{{6}})[0-9]{{{len(token[0]) - 6}}}", r"\1"))
+            exact_regex = f"{before}[0-9]{{6}}0{{{len(token[0]) - 6}}}{after}"
+        elif directives[position] == "%z":
+            rewrites.append((f"^({before})(?:Z|{UTC_WORD})", r"\1+00:00"))
+    return DateFormat("".join(directives), "".join(regexes), tuple(rewrites), exact_regex)
 
 
 def _translate_token(token: re.Match[str]) -> tuple[str, str]:

@@ -55,3 +55,8 @@ def parquet_columns(database: Database, file: Path | str) -> dict[str, str]:
     """Returns the type of each column by its name, in the file's order. DuckDB renames a column whose name repeats."""
     described = database.execute(f"DESCRIBE FROM {read_parquet_sql(file)}").fetchall()
     return {name: column_type for name, column_type, *_ in described}
+
+
+def if_matches_sql(text: str, regex: str, value: str) -> str:
+    """Returns SQL that gives the value if the whole text matches, and null if it does not."""
+    return f"CASE WHEN regexp_full_match({text}, {literal(regex)}) THEN {value} END"

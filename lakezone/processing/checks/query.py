@@ -54,7 +54,7 @@ def _column_rules(index: int, contract: Contract, changes: Changes | None) -> li
     is_exempt = is_checked_delete_sql(contract, changes)
     if is_order:  # a delete need not say when it happened, but what it does say must be right
         is_exempt += f" AND s{index} IS NULL"
-    return [RowRule(f"({rule.is_broken}) AND NOT ({is_exempt})", rule.reason) for rule in rules]
+    return [rule._replace(is_broken=f"({rule.is_broken}) AND NOT ({is_exempt})") for rule in rules]
 
 
 def _cleaned_text_sql(text: str, column: Property, file_format: FileFormat) -> str:
@@ -62,8 +62,8 @@ def _cleaned_text_sql(text: str, column: Property, file_format: FileFormat) -> s
     if column.kind != "string":
         may_be_padded = f"{text} < '!' OR suffix({text}, ' ')"  # a space sorts just before '!'
         text = f"CASE WHEN {may_be_padded} THEN nullif(trim({text}, ' '), '') ELSE {text} END"
-    if file_format.null_values:
-        return f"CASE WHEN {text} NOT IN {list_sql(file_format.null_values)} THEN {text} END"
+    if null_values := file_format.null_values if column.null_values is None else column.null_values:
+        return f"CASE WHEN {text} NOT IN {list_sql(null_values)} THEN {text} END"
     return text
 
 
@@ -72,6 +72,11 @@ def _reasons_sql(rules: list[RowRule]) -> str:
     if_any_broken = ""
     if rules:  # few rows are bad, so only those have their reasons put together
         is_any_broken = " OR ".join(f"({rule.is_broken})" for rule in rules)
-        reasons = ", ".join(f"CASE WHEN {rule.is_broken} THEN {literal(rule.reason)} END" for rule in rules)
+        reasons = ", ".join(f"CASE WHEN {rule.is_broken} THEN {_reason_sql(rule)} END" for rule in rules)
         if_any_broken = f"WHEN {is_any_broken} THEN concat_ws('{REASON_SEPARATOR}', {reasons})"
     return f"CASE WHEN fault IS NOT NULL THEN fault {if_any_broken} END"
+
+
+def _reason_sql(rule: RowRule) -> str:
+    causes = " ".join(f"WHEN {condition} THEN {literal(reason)}" for condition, reason in rule.causes)
+    return f"CASE {causes} ELSE {literal(rule.reason)} END" if causes else literal(rule.reason)

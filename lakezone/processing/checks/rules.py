@@ -3,9 +3,12 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lakezone.contracts.contract import FileFormat, Property, sql_type
+from lakezone.contracts.contract import TEMPORAL_KINDS, FileFormat, Property, sql_type
 from lakezone.contracts.string_formats import STRING_FORMATS
 from lakezone.processing.database import list_sql, literal
+
+from .numbers import why_no_number
+from .times import why_no_time
 
 _BOUND_FAULTS = {">=": "is below the minimum", "<=": "is above the maximum", ">": "is not above", "<": "is not below"}
 _LONGEST_IN_LIST = 4  # a longer list of strings is checked as an ENUM
@@ -16,21 +19,33 @@ class RowRule(NamedTuple):
 
     is_broken: str  # an SQL condition that is true for a bad row
     reason: str  # it reaches the record, so it holds nothing from the row
+    causes: tuple[tuple[str, str], ...] = ()  # conditions on a bad row, each with a more exact reason to give
 
 
 def property_rules(text: str, value: str, column: Property, file_format: FileFormat) -> Iterator[RowRule]:
     """Yields a property's rules. `text` and `value` are the SQL for its text and for its typed value."""
-    for is_broken, fault in _conditions(text, value, column, file_format):
+    if column.required:
+        yield RowRule(f"{text} IS NULL", f"{column.name}: is required")
+    if column.kind != "string":
+        causes = tuple(
+            (condition, f"{column.name}: {cause}") for condition, cause in _causes(text, column, file_format)
+        )
+        reason = f"{column.name}: is not {_describe_type(column, file_format)}"
+        yield RowRule(f"{value} IS NULL AND {text} IS NOT NULL", reason, causes)
+    for is_broken, fault in _conditions(text, value, column):
         yield RowRule(is_broken, f"{column.name}: {fault}")
 
 
-def _conditions(text: str, value: str, column: Property, file_format: FileFormat) -> Iterator[tuple[str, str]]:
+def _causes(text: str, column: Property, file_format: FileFormat) -> Iterator[tuple[str, str]]:
+    if column.kind in ("integer", "decimal", "float"):
+        yield from why_no_number(text, column, file_format)
+    elif column.kind in TEMPORAL_KINDS:
+        yield from why_no_time(text, column, file_format)
+
+
+def _conditions(text: str, value: str, column: Property) -> Iterator[tuple[str, str]]:
     column_type = sql_type(column)
-    if column.required:
-        yield f"{text} IS NULL", "is required"
-    if column.kind != "string":
-        yield f"{value} IS NULL AND {text} IS NOT NULL", f"is not {_describe_type(column, file_format)}"
-    elif column.format:
+    if column.kind == "string" and column.format:
         yield f"NOT regexp_full_match({text}, {literal(STRING_FORMATS[column.format])})", f"is no {column.format}"
     if column.kind == "timestamp":  # an offset can move a timestamp outside these years, which few readers can hold
         yield f"year({value}) NOT BETWEEN 1 AND 9999", "is outside the years 1 to 9999 in UTC"
