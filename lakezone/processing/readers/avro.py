@@ -1,74 +1,126 @@
 """Reads the Avro files that Event Hubs Capture writes, in which each event's body holds JSON."""
 
+import re
+from codecs import BOM_UTF8
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import fastavro
+import pyarrow
 
 from lakezone.contracts.contract import Contract
 from lakezone.processing.database import Database
 from lakezone.processing.errors import UnreadableFileError
 
-from .json_rows import JsonRowParser, json_values
-from .rows import FileRows, ParsedRow, spool_rows
-from .text_files import codec_name
+from .field_names import FieldMatcher
+from .field_spool import FieldSpool, batch_bytes, batch_rows
+from .json_batches import AFTER_A_ROW, BatchParser, TextBatch, invalid_rows, text_array
+from .json_document import InvalidJsonError, JsonDocument, RowsNotFoundError
+from .json_parser import NOT_JSON
+from .limits import MAX_UNPACKED_BYTES, MIB
+from .rows import FileRows
+
+_BODY_NOT_JSON = "the event's body is not valid JSON"
+_ANOTHER_VALUE = re.compile(rb"\}\s*[{\[]")
+_BYTES_FOR_AN_EVENT = 32  # counted beside its body, so that a flood of empty events meets the limits too
 
 
-def read_capture_rows(file: Path, contract: Contract, scratch: Path) -> FileRows:
-    """Reads a Capture file. An event may hold several rows, and a row's place is its event's number."""
-    rows = spool_rows(_parse_events(file, contract), contract, scratch, "application/avro")
-    return replace(rows, place_unit="event")
+class _Rows(NamedTuple):
+    """The rows of some events. A body that can't be split into rows counts as one row, with a fault."""
 
-
-def _parse_events(file: Path, contract: Contract) -> Iterator[ParsedRow]:
-    parser = JsonRowParser(contract)
-    codec = codec_name(contract)
-    for number, body in enumerate(_event_bodies(file), 1):
-        try:
-            text = body.decode(codec)
-            rows = [parser.from_value(number, original, value) for _, original, value in json_values(text)]
-        except (ValueError, RecursionError):
-            yield ParsedRow(number, body.decode(errors="backslashreplace"), [], "the event's body is not valid JSON")
-            continue
-        if rows:
-            yield from rows
-        else:
-            yield ParsedRow(number, text, [], "the event's body is empty")
-
-
-def _event_bodies(file: Path) -> Iterator[bytes]:
-    with file.open("rb") as stream:
-        try:
-            events: Any = fastavro.reader(stream)
-            for event in events:
-                if not (isinstance(event, dict) and "Body" in event and isinstance(event["Body"], bytes | None)):
-                    raise UnreadableFileError(
-                        "it is Avro, but not from Event Hubs Capture: its records have no Body of bytes"
-                    )
-                yield event["Body"] or b""
-        except UnreadableFileError:
-            raise
-        except Exception:  # fastavro has no error class of its own
-            raise UnreadableFileError(
-                "the Avro file is damaged, cut short or compressed in an unsupported way"
-            ) from None
+    texts: list[bytes]
+    events: list[int]
+    faults: dict[int, str]  # by the event's number
 
 
 def is_capture_file(file: Path) -> bool:
-    """Says whether an Avro file has the schema of Event Hubs Capture. One whose header can't be read has not."""
+    """Says whether an Avro file holds events, as Capture and IoT Hub write them. One with a damaged header does not."""
     with file.open("rb") as stream:
         try:
             schema: Any = fastavro.reader(stream).writer_schema
-            names = {field["name"] for field in schema["fields"]}
+            types = {field["name"]: field["type"] for field in schema["fields"]}
         except (OSError, MemoryError):
             raise
         except Exception:  # fastavro has no error class of its own
             return False
-    return names >= {"SequenceNumber", "Offset", "EnqueuedTimeUtc", "Body"}
+    return "EnqueuedTimeUtc" in types and types.get("Body") in ("bytes", ["null", "bytes"], ["bytes", "null"])
 
 
 def read_capture(database: Database, file: Path, contract: Contract, scratch: Path) -> Iterator[FileRows]:
-    """Yields the ways to read a Capture file."""
-    yield read_capture_rows(file, contract, scratch)
+    """Reads a Capture file. An event may hold several rows, and a row's place is its event's number."""
+    matcher = FieldMatcher(contract, "a key")
+    with FieldSpool(matcher, scratch, [pyarrow.int64(), pyarrow.string()]) as spool:
+        for batch in BatchParser(database, matcher).parse(_batches(database, file, contract)):
+            batch.faults.update({row: _BODY_NOT_JSON for row, fault in batch.faults.items() if fault == NOT_JSON})
+            spool.write(batch.columns(), [batch.source.places, batch.source.texts])
+    yield spool.file_rows(database, spool.origins, "application/avro", "event")
+
+
+def _batches(database: Database, file: Path, contract: Contract) -> Iterator[TextBatch]:
+    width = len(contract.properties)
+    for bodies in _body_batches(file, batch_bytes(width)):
+        rows = _split_bodies(bodies, contract, broken_events=set())
+        texts = text_array(rows.texts)
+        if len(rows.texts) > len(bodies) or contract.file_format.rows_at:  # one bad row spoils the whole of its body
+            broken_events = {rows.events[row] for row in invalid_rows(database, texts)} - rows.faults.keys()
+            if broken_events:
+                rows = _split_bodies(bodies, contract, broken_events)
+                texts = text_array(rows.texts)
+        for first in range(0, len(texts), most_rows := batch_rows(width)):
+            events = rows.events[first : first + most_rows]
+            faults = {row: rows.faults[event] for row, event in enumerate(events) if event in rows.faults}
+            yield TextBatch(texts.slice(first, most_rows), pyarrow.array(events, pyarrow.int64()), faults)
+
+
+def _split_bodies(bodies: dict[int, bytes], contract: Contract, broken_events: set[int]) -> _Rows:
+    rows = _Rows([], [], {})
+    encoding, rows_at = contract.file_format.encoding, contract.file_format.rows_at
+    for number, body in bodies.items():
+        fault, texts = _BODY_NOT_JSON, []
+        try:
+            text = body if encoding == "utf-8" and body.isascii() else body.decode(encoding).encode()
+            if number not in broken_events:
+                texts, fault = _row_texts(text.removeprefix(BOM_UTF8), rows_at), "the event's body is empty"
+        except (UnicodeError, InvalidJsonError, RecursionError):
+            pass
+        except RowsNotFoundError as error:
+            fault = f"the body's {rows_at!r}, which rowsAt names, {error}"
+        if not texts:
+            rows.faults[number] = fault
+            texts = [body.decode(errors="backslashreplace").encode()]
+        rows.texts.extend(texts)
+        rows.events.extend([number] * len(texts))
+    return rows
+
+
+def _row_texts(body: bytes, rows_at: str | None) -> list[bytes]:
+    if not rows_at and body.startswith(b"{") and not _ANOTHER_VALUE.search(body):
+        return [body.rstrip(b" \t\r\n")]
+    trailing = AFTER_A_ROW.encode()
+    return [text.rstrip(trailing) for run in JsonDocument(body).runs(rows_at) for text in run.texts]
+
+
+def _body_batches(file: Path, most_bytes: int) -> Iterator[dict[int, bytes]]:
+    """Yields the bodies of the events, a batch at a time, by each event's number."""
+    bodies: dict[int, bytes] = {}
+    size, end_of_batch, codec = 0, most_bytes, "null"
+    with file.open("rb") as stream:
+        try:
+            events: Any = fastavro.reader(stream)
+            codec = events.codec
+            for number, event in enumerate(events, 1):
+                body = bodies[number] = event["Body"] or b""
+                size += len(body) + _BYTES_FOR_AN_EVENT
+                if size > MAX_UNPACKED_BYTES:
+                    raise UnreadableFileError(f"its rows pass the size limit of {MAX_UNPACKED_BYTES // MIB:,} MiB")
+                if size > end_of_batch:
+                    yield bodies
+                    bodies, end_of_batch = {}, size + most_bytes
+        except (UnreadableFileError, OSError, MemoryError):
+            raise
+        except Exception:  # fastavro has no error class of its own
+            if codec in ("snappy", "zstandard", "lz4"):
+                raise UnreadableFileError(f"it is Avro that is compressed with {codec}: use deflate") from None
+            raise UnreadableFileError("the Avro file is damaged or cut short") from None
+    yield bodies

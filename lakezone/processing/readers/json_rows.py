@@ -1,188 +1,200 @@
 """Reads JSON and JSON Lines. Numbers stay as they were written, and never pass through a float."""
 
-import json
+import mmap
 import re
-from collections.abc import Iterator
-from dataclasses import replace
-from decimal import Decimal
-from functools import lru_cache
+import shutil
+from codecs import BOM_UTF8
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from itertools import accumulate
 from pathlib import Path
-from typing import Any
 
-from lakezone.contracts.contract import JSON_KINDS, Contract, normalized_name
+import pyarrow
+
+from lakezone.contracts.contract import Contract
 from lakezone.processing.database import Database
 from lakezone.processing.errors import UnreadableFileError
 
-from .columns import property_indexes
+from .field_names import FieldMatcher, rows_at_advice
+from .field_spool import FieldSpool, batch_bytes, batch_rows
+from .json_batches import AFTER_A_ROW, BatchParser, TextBatch, count_valid, text_array
+from .json_document import InvalidJsonError, JsonBytes, JsonDocument, RowsNotFoundError, Run, clipped_row
+from .json_members import compute
+from .json_parser import NOT_JSON
 from .limits import MAX_ROW_BYTES, MIB
-from .rows import FileRows, ParsedRow, spool_rows
+from .rows import FileRows
 from .text_files import open_text
 
-MAX_DOCUMENT_BYTES = 256 * MIB
 _LINES_SAMPLED = 200
-_NOT_SPACE = re.compile(r"[^ \t\r\n]")
-
-
-class JsonNumber(str):
-    """A JSON number, as the text that it was written as."""
-
-
-class JsonObject(list[tuple[str, Any]]):
-    """A JSON object, as a list of keys and values, so that a key that it repeats can be seen."""
-
-
-_DECODER = json.JSONDecoder(
-    parse_float=JsonNumber, parse_int=JsonNumber, parse_constant=JsonNumber, object_pairs_hook=JsonObject
-)
-
-
-def read_json_rows(name: str, file: Path, contract: Contract, scratch: Path) -> FileRows:
-    """Reads JSON Lines, where a bad line costs only itself, or a JSON document, which must be valid as a whole."""
-    parser = JsonRowParser(contract)
-    with open_text(file, contract) as stream:
-        start = stream.read(MAX_ROW_BYTES)
-        stream.seek(0)
-        if _is_json_lines(name, start):
-            lines = enumerate(stream, 1)
-            rows = (parser.from_text(number, line.rstrip("\r\n")) for number, line in lines if line.strip())
-            return parser.with_column_set(spool_rows(rows, contract, scratch, "application/jsonl"))
-        if file.stat().st_size > MAX_DOCUMENT_BYTES:
-            raise UnreadableFileError(f"one JSON document may hold {MAX_DOCUMENT_BYTES // MIB} MiB: send JSON Lines")
-        text = stream.read()
-    try:
-        return parser.with_column_set(spool_rows(_document_rows(text, parser), contract, scratch, "application/json"))
-    except json.JSONDecodeError as error:
-        raise UnreadableFileError(
-            f"it is not valid JSON at line {error.lineno}, column {error.colno}: {error.msg}"
-        ) from None
-    except RecursionError:
-        raise UnreadableFileError("its JSON is nested too deeply") from None
-
-
-def _is_json_lines(name: str, start: str) -> bool:
-    """Decides by the first two lines that are not blank, and then by the file's name."""
-    sampled_lines = start.split("\n", _LINES_SAMPLED)[:_LINES_SAMPLED]
-    first_lines = [line for line in sampled_lines if line.strip()][:2]
-    starts_an_array = re.match(r"\s*\[\s*[{\]]", "".join(first_lines))
-    if starts_an_array:
-        return False
-    has_object_on_one_line = any(re.fullmatch(r"\{.*\}", line.rstrip()) for line in first_lines)
-    return has_object_on_one_line or name.lower().endswith((".jsonl", ".ndjson"))
-
-
-def _document_rows(text: str, parser: "JsonRowParser") -> Iterator[ParsedRow]:
-    line, previous_offset = 1, 0
-    for offset, original, value in json_values(text):
-        line += text.count("\n", previous_offset, offset)
-        previous_offset = offset
-        yield parser.from_value(line, original, value)
-
-
-def json_values(text: str) -> Iterator[tuple[int, str, Any]]:
-    """Yields the offset, the text and the value of each item of an array, or of values that follow one another.
-
-    Raises ValueError where the text is not valid JSON.
-    """
-
-    def skip_space(position: int) -> int:
-        match = _NOT_SPACE.search(text, position)
-        return match.start() if match else len(text)
-
-    offset = skip_space(0)
-    if not text.startswith("[", offset):
-        while offset < len(text):
-            value, end = _DECODER.raw_decode(text, offset)
-            yield offset, text[offset:end], value
-            offset = skip_space(end)
-        return
-
-    offset = skip_space(offset + 1)
-    has_item = not text.startswith("]", offset)
-    while has_item:
-        value, end = _DECODER.raw_decode(text, offset)
-        yield offset, text[offset:end], value
-        offset = skip_space(end)
-        has_item = text.startswith(",", offset)
-        if has_item:
-            offset = skip_space(offset + 1)
-    if text[offset:].strip() != "]":
-        raise json.JSONDecodeError("Expecting ',' or a final ']'", text, offset)
-
-
-class JsonRowParser:
-    """Turns JSON objects into rows, by matching their keys to a contract's properties."""
-
-    def __init__(self, contract: Contract) -> None:
-        self._contract = contract
-        indexes = property_indexes(contract)
-        self._property_index = lru_cache(4096)(lambda key: indexes.get(normalized_name(key)))
-        self._indexes_in_file: set[int] = set()
-
-    def with_column_set(self, rows: FileRows) -> FileRows:
-        """Adds the properties that any of the rows parsed so far had a key for."""
-        names = frozenset(self._contract.properties[index].name for index in self._indexes_in_file)
-        return replace(rows, column_set=names)
-
-    def from_text(self, place: int, text: str) -> ParsedRow:
-        """Makes a row from the text of one JSON value."""
-        try:
-            return self.from_value(place, text, _DECODER.decode(text))
-        except (ValueError, RecursionError):
-            return ParsedRow(place, text, [], "the row is not valid JSON")
-
-    def from_value(self, place: int, text: str, decoded: Any) -> ParsedRow:
-        """Makes a row from a value that `json_values` decoded from `text`."""
-        if not isinstance(decoded, JsonObject):
-            return ParsedRow(place, text, [], "the row is not a JSON object")
-        properties = self._contract.properties
-        values: list[str | None] = [None] * len(properties)
-        indexes_seen: set[int] = set()
-        has_unknown_key = False
-        for key, value in decoded:
-            index = self._property_index(key)
-            if index is None:
-                has_unknown_key = True
-                continue
-            column = properties[index]
-            if index in indexes_seen:
-                return ParsedRow(place, text, [], f"{column.name}: is given twice")
-            indexes_seen.add(index)
-            if isinstance(value, list) and column.kind not in JSON_KINDS:  # a JsonObject is a list too
-                return ParsedRow(place, text, [], f"{column.name}: is an object or array, not a single value")
-            if isinstance(value, JsonNumber) and column.kind != "string":
-                values[index] = self._number_text(value, column.kind)
-            elif value is not None:
-                values[index] = value if isinstance(value, str) else _compact_json(value)
-
-        self._indexes_in_file |= indexes_seen
-        fault = None
-        if not indexes_seen:
-            fault = "the row has none of the contract's keys: send the rows with nothing around them"
-        elif has_unknown_key and not self._contract.file_format.ignore_extra_columns:
-            fault = "the row has a key that the contract lacks, and extraColumns is reject"
-        elif "\\u" in text and re.search("[\ud800-\udfff]", "".join(filter(None, values))):
-            fault = "the row holds half of a Unicode surrogate pair"
-        return ParsedRow(place, text, values, fault)
-
-    def _number_text(self, number: str, kind: str) -> str:
-        """Writes a JSON number as the checks expect it from a CSV file, with the contract's decimal separator.
-
-        For an integer or a decimal, this also writes out an exponent, and drops a fraction that is all zeros.
-        """
-        if kind in ("integer", "decimal") and re.fullmatch(r"[-0-9.]+([eE][+-]?[0-9]{1,2}|\.0+)", number):
-            number = re.sub(r"\.0+$", "", f"{Decimal(number):f}")
-        return number.replace(".", self._contract.file_format.decimal_separator)
-
-
-def _compact_json(value: Any) -> str:
-    """Writes a decoded value as JSON again, with each number as it was written."""
-    if isinstance(value, JsonObject):
-        return "{" + ",".join(f"{_compact_json(key)}:{_compact_json(item)}" for key, item in value) + "}"
-    if isinstance(value, list):
-        return f"[{','.join(map(_compact_json, value))}]"
-    return value if isinstance(value, JsonNumber) else json.dumps(value, ensure_ascii=False)
+_LINE_END = re.compile(rb"[\r\n]|\Z")
+_CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 
 
 def read_json(database: Database, name: str, file: Path, contract: Contract, scratch: Path) -> Iterator[FileRows]:
-    """Yields the ways to read a JSON or JSON Lines file."""
-    yield read_json_rows(name, file, contract, scratch)
+    """Reads JSON Lines, where a bad line costs only itself, or a JSON document, which must be valid as a whole."""
+    file = _in_utf_8(file, contract, scratch)
+    matcher = FieldMatcher(contract, "a key")
+    rows_at = contract.file_format.rows_at
+    with _mapped(file) as data, FieldSpool(matcher, scratch, [pyarrow.int64(), pyarrow.int32()]) as spool:
+        start = _start_of_text(data)
+        if not rows_at:
+            _refuse_an_envelope(data, matcher)
+        is_lines = not rows_at and _is_json_lines(name, data[start : start + MAX_ROW_BYTES])
+        if is_lines:
+            batches = map(_without_blank_lines, _batches(_line_runs(data), "\r\n", len(contract.properties)))
+        else:
+            document = JsonDocument(data, start, lambda texts: count_valid(database, text_array(texts, AFTER_A_ROW)))
+            batches = _batches(document.runs(rows_at), AFTER_A_ROW, len(contract.properties))
+        with _explained_errors(data, matcher):
+            for batch in BatchParser(database, matcher).parse(batches):
+                texts, offsets, _ = batch.source
+                for row, fault in batch.faults.items():
+                    if fault == NOT_JSON and not is_lines:
+                        JsonDocument(data, offsets[row].as_py()).skip_value()  # which raises, and says where
+                spool.write(batch.columns(), [offsets, compute.binary_length(texts)])
+                _release(data)
+
+    def originals(indexes: Iterable[int]) -> Iterator[tuple[int, str]]:
+        with _mapped(file) as data:
+            line, previous_offset = 1, 0
+            for offset, length in spool.origins(indexes):
+                line += _count_line_ends(data, previous_offset, offset)
+                previous_offset = offset
+                yield line, data[offset : offset + length].decode(errors="ignore")
+
+    yield spool.file_rows(database, originals, "application/jsonl" if is_lines else "application/json", "line")
+
+
+def _in_utf_8(file: Path, contract: Contract, scratch: Path) -> Path:
+    if contract.file_format.encoding == "utf-8":
+        return file
+    copy = scratch / "utf-8.json"
+    with open_text(file, contract) as source, copy.open("w", encoding="utf-8", newline="") as target:
+        shutil.copyfileobj(source, target)
+    return copy
+
+
+@contextmanager
+def _mapped(file: Path) -> Iterator[JsonBytes]:
+    if not file.stat().st_size:
+        raise UnreadableFileError("the file is empty")
+    with file.open("rb") as stream, mmap.mmap(stream.fileno(), 0, access=mmap.ACCESS_READ) as data:
+        yield data
+
+
+def _release(data: JsonBytes) -> None:
+    """Lets go of the parts of the file that were read, so that they don't count as this process's memory."""
+    if isinstance(data, mmap.mmap) and hasattr(mmap, "MADV_DONTNEED"):
+        data.madvise(mmap.MADV_DONTNEED)
+
+
+def _start_of_text(data: JsonBytes) -> int:
+    return len(BOM_UTF8) if data[: len(BOM_UTF8)] == BOM_UTF8 else 0
+
+
+def _is_json_lines(name: str, start: bytes) -> bool:
+    """Decides by the first two lines that are not blank, and then by the file's name."""
+    sampled_lines = start.split(b"\n", _LINES_SAMPLED)[:_LINES_SAMPLED]
+    first_lines = [line.rstrip() for line in sampled_lines if line.strip()][:2]
+    starts_an_array = re.match(rb"\s*\[\s*[{\]]", b"".join(first_lines))
+    if starts_an_array:
+        return False
+    has_object_on_one_line = any(line.startswith(b"{") and line.endswith(b"}") for line in first_lines)
+    return has_object_on_one_line or name.lower().endswith((".jsonl", ".ndjson"))
+
+
+def _refuse_an_envelope(data: JsonBytes, matcher: FieldMatcher) -> None:
+    """Refuses a file of one object if something inside it looks more like the rows than the object itself does."""
+    document = JsonDocument(data, _start_of_text(data))
+    if not document.is_at(b"{"):
+        return
+    try:
+        places = document.likely_rows(matcher)
+    except (InvalidJsonError, RecursionError):
+        return  # reading the rows finds that too
+    own_keys = sum(place.known_keys for place in places if not place.path)
+    for place in places if document.is_at_end else ():
+        is_unused = matcher.field(place.path.partition(".")[0])[:2] == (None, False)
+        if place.known_keys > own_keys and is_unused and (place.is_array or not own_keys):
+            raise UnreadableFileError(f"its rows are inside an object: {rows_at_advice(place.path)}")
+
+
+@contextmanager
+def _explained_errors(data: JsonBytes, matcher: FieldMatcher) -> Iterator[None]:
+    """Turns what is wrong with a document into the cause for which it is rejected."""
+    try:
+        yield
+    except InvalidJsonError as error:
+        line = 1 + _count_line_ends(data, 0, error.offset)
+        line_start = max(data.rfind(b"\n", 0, error.offset) + 1, _start_of_text(data))
+        parts = _parts(data, line_start, error.offset)
+        column = 1 + sum(len(part.translate(None, _CONTINUATION_BYTES)) for part in parts)
+        raise UnreadableFileError(f"it is not valid JSON at line {line}, column {column}: {error}") from None
+    except RecursionError:
+        raise UnreadableFileError("its JSON is nested too deeply") from None
+    except RowsNotFoundError as error:
+        rows_at, advice = matcher.contract.file_format.rows_at, ""
+        with suppress(InvalidJsonError, RecursionError, IndexError):
+            path = JsonDocument(data, _start_of_text(data)).likely_rows(matcher)[0].path
+            if path != rows_at:
+                advice = f": {rows_at_advice(path)}" if path else ": remove rowsAt, since the rows are at the top"
+        raise UnreadableFileError(f"its {rows_at!r}, which rowsAt names, {error}{advice}") from None
+
+
+def _line_runs(data: JsonBytes) -> Iterator[Run]:
+    start = _start_of_text(data)
+    while start < len(data):
+        chunk = data[start : start + MIB]
+        if length := max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1:
+            yield Run(start, chunk[:length].splitlines(keepends=True))
+        else:
+            length = next(_LINE_END.finditer(data, start)).end() - start
+            yield Run(start, [clipped_row(data, start, start + length)])
+        start += length
+
+
+def _batches(runs: Iterable[Run], trailing: str, width: int) -> Iterator[TextBatch]:
+    """Gathers runs into batches, in which a row's place is its offset in the file."""
+    texts: list[bytes] = []
+    offsets: list[int] = []
+    size, most_rows = 0, batch_rows(width)
+
+    def gathered() -> Iterator[TextBatch]:
+        for first in range(0, len(texts), most_rows):
+            rows = slice(first, first + most_rows)
+            yield TextBatch(text_array(texts[rows], trailing), pyarrow.array(offsets[rows], pyarrow.int64()))
+
+    for run in runs:
+        texts += run.texts
+        offsets += accumulate(map(len, run.texts), initial=run.offset)
+        size += offsets.pop() - run.offset
+        if size > batch_bytes(width):
+            yield from gathered()
+            texts, offsets, size = [], [], 0
+    yield from gathered()
+
+
+def _without_blank_lines(batch: TextBatch) -> TextBatch:
+    is_blank = compute.or_(compute.equal(batch.texts, ""), compute.utf8_is_space(batch.texts))
+    if not is_blank.true_count:
+        return batch
+    is_clipped = compute.greater(compute.binary_length(batch.texts), MAX_ROW_BYTES)
+    is_row = compute.or_(compute.invert(is_blank), is_clipped)
+    return TextBatch(batch.texts.filter(is_row), batch.places.filter(is_row))
+
+
+def _count_line_ends(data: JsonBytes, start: int, end: int) -> int:
+    count, ends_in_return = 0, False
+    for part in _parts(data, start, end):
+        count += part.count(b"\n") - (ends_in_return and part.startswith(b"\n"))
+        if b"\r" in part:
+            count += part.count(b"\r") - part.count(b"\r\n")
+        ends_in_return = part.endswith(b"\r")
+    return count
+
+
+def _parts(data: JsonBytes, start: int, end: int) -> Iterator[bytes]:
+    for offset in range(start, end, MIB):
+        yield data[offset : min(offset + MIB, end)]
+    if start // (16 * MIB) != end // (16 * MIB):
+        _release(data)
