@@ -8,7 +8,7 @@ import hashlib
 import json
 import re
 import unicodedata
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from functools import cache
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,12 +17,13 @@ from pydantic import Field, TypeAdapter, with_config
 
 TEMPORAL_KINDS = ("date", "time", "timestamp")
 JSON_KINDS = ("object", "array")  # kept as JSON text
+ANY_KIND = "any"  # of a nested property that has no type
 # Every row of an enriched table also has these two columns: its delivery's name, and that delivery's stamp.
 DELIVERY_COLUMN, LOADED_AT_COLUMN = "_delivery", "_loaded_at"
 
 _NOT_ABOUT_ROWS: dict[str, Any] = {
     **dict.fromkeys(("primary_key", "table", "rules", "max_age_seconds", "unenforced"), True),
-    "properties": {"__all__": {"renamed_from", "is_plain_number"}},
+    "properties": {"__all__": {"renamed_from", "is_plain_number", "is_declared_as_date"}},
 }
 # The settings that every checksum covers. Any other counts only once it is set, so adding one changes no checksum.
 _ALWAYS_IN_CHECKSUM = {
@@ -32,6 +33,7 @@ _ALWAYS_IN_CHECKSUM = {
 }
 # A plain `number` has these digits after the point in a new column, and keeps the fewer that a stored one has.
 PLAIN_NUMBER_SCALE, STORED_PLAIN_NUMBER_SCALE = 18, 9
+_MIDNIGHT = "T00:00:00"
 _SQL_TYPES = {"integer": "BIGINT", "float": "DOUBLE", "string": "VARCHAR", "object": "VARCHAR", "array": "VARCHAR"}
 
 
@@ -60,6 +62,15 @@ class Property:
     renamed_from: tuple[str, ...] = ()  # its earlier names, in the table and in older files
     null_values: tuple[str, ...] | None = None  # in place of those of the file format
     is_plain_number: bool = False  # a number with no declared size, whose table decides its scale
+    is_declared_as_date: bool = False  # a timestamp or a time only by its physicalType. See `as_declared_date`
+    # The rules on the inside of an object or an array.
+    properties: tuple["Property", ...] = ()  # an object's. `source` is the key, exactly
+    items: "Property | None" = None  # each item of an array, or each value of a map
+    map_keys: "Property | None" = None
+    required_keys: tuple[str, ...] = ()  # which an object must have, though their values may be null
+    min_entries: int | None = None  # of an object's keys, or an array's items
+    max_entries: int | None = None
+    has_unique_items: bool = False
 
 
 @dataclass(frozen=True)
@@ -133,7 +144,8 @@ class Contract:
 
         It covers what decides whether a row is good, and not what is done with the good rows.
         """
-        row_rules = _codec().dump_python(self, mode="json", exclude=_NOT_ABOUT_ROWS)
+        declared = replace(self, properties=tuple(map(as_declared_date, self.properties)))
+        row_rules = _codec().dump_python(declared, mode="json", exclude=_NOT_ABOUT_ROWS)
         _drop_unset(row_rules["file_format"], self.file_format, _ALWAYS_IN_CHECKSUM | {"null_values"})
         for column, described in zip(self.properties, row_rules["properties"], strict=True):
             _drop_unset(described, column, _ALWAYS_IN_CHECKSUM)
@@ -146,6 +158,24 @@ def _drop_unset(described: dict[str, Any], settings: Property | FileFormat, kept
     for setting in fields(settings):
         if setting.name not in kept and getattr(settings, setting.name) == setting.default:
             described.pop(setting.name, None)
+    if isinstance(settings, Property):
+        parts = [(described.get("items"), settings.items), (described.get("map_keys"), settings.map_keys)]
+        for described_part, part in [*parts, *zip(described.get("properties", ()), settings.properties, strict=True)]:
+            if described_part and part:
+                _drop_unset(described_part, part, set())
+
+
+def as_declared_date(column: Property) -> Property:
+    """Returns a `date` whose physicalType has a time of day as release 0.1 read it, and stored it: as a date."""
+    if not column.is_declared_as_date:
+        return column
+
+    def days(values: tuple[str, ...] | None) -> tuple[str, ...] | None:
+        return values and tuple(value.removesuffix(_MIDNIGHT) for value in values)
+
+    bounds = tuple((operator, limit.removesuffix(_MIDNIGHT)) for operator, limit in column.bounds)
+    valid, reference = days(column.valid_values), days(column.reference_values)
+    return replace(column, kind="date", bounds=bounds, valid_values=valid, reference_values=reference)
 
 
 @cache

@@ -6,37 +6,34 @@ import string
 from dataclasses import replace
 
 from lakezone.contracts.contract import FileFormat
-from lakezone.core.problems import quoted
+from lakezone.core.problems import ConfigError, quoted
 from lakezone.core.yaml_tree import Node
 
-from .nodes import custom_properties, refuse, text
+from .custom_properties import FILE_SETTINGS, custom_properties
+from .nodes import refuse, text
+from .unenforced import Unenforced
 
-# lakezone's custom properties: those of a contract or its object, and those of one property.
-FILE_SETTINGS = (
-    "encoding",
-    "delimiter",
-    "decimalSeparator",
-    "nullValues",
-    "extraColumns",
-    "header",
-    "quote",
-    "escape",
-    "footerLines",
-    "rowsAt",
-    "sheet",
-    "thousandsSeparator",
-    "subMicroseconds",
-)
-PROPERTY_SETTINGS = ("referenceData", "nullValues")
-
+_EVERYDAY_NAMES = ("header", "quote", "escape", "sheet")  # other tools use these too, with other kinds of value
 _MOST_FOOTER_LINES = 50
 _THOUSANDS_SEPARATORS = (",", ".", " ", "'", "_")
 
 
-def read_file_format(document: Node, schema_object: Node) -> FileFormat:
+def read_file_format(document: Node, schema_object: Node, unenforced: Unenforced) -> FileFormat:
     """Returns the declared file format. A setting on the object overrides the same one on the contract."""
-    settings = custom_properties(document, FILE_SETTINGS, PROPERTY_SETTINGS)
-    settings |= custom_properties(schema_object, FILE_SETTINGS, PROPERTY_SETTINGS)
+    settings = custom_properties(document, FILE_SETTINGS, unenforced)
+    settings |= custom_properties(schema_object, FILE_SETTINGS, unenforced)
+    for name in [name for name in _EVERYDAY_NAMES if name in settings]:
+        try:
+            _file_format({name: settings[name]})
+        except ConfigError as error:
+            unenforced.note(
+                f"custom property {name}: it is taken for another tool's. For lakezone, {error.problems[0].fix}"
+            )
+            del settings[name]
+    return _file_format(settings)
+
+
+def _file_format(settings: dict[str, Node]) -> FileFormat:
     file_format = FileFormat(
         encoding=_encoding(settings.get("encoding")),
         delimiter=_delimiter(settings.get("delimiter")),

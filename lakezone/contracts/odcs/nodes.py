@@ -1,9 +1,8 @@
 """Reads values from a contract's YAML tree, and raises errors that point at a node's file and line."""
 
-from difflib import get_close_matches
 from typing import NoReturn
 
-from lakezone.core.problems import ConfigError, Problem, quoted
+from lakezone.core.problems import ConfigError, Problem
 from lakezone.core.yaml_tree import Node
 
 _LONGEST_LABEL = 80
@@ -12,11 +11,6 @@ _LONGEST_LABEL = 80
 def refuse(node: Node, message: str, fix: str) -> NoReturn:
     """Raises a ConfigError at the node's file and line."""
     raise ConfigError(Problem(node.place, message, fix))
-
-
-def cannot_enforce(node: Node, rule: str, fix: str) -> NoReturn:
-    """Refuses a rule that ODCS allows and that lakezone can't check."""
-    refuse(node, f"{rule} can't be enforced", fix)
 
 
 def text(node: Node) -> str:
@@ -49,24 +43,3 @@ def short_label(words: str) -> str:
     """Returns words from a contract as one short line, for naming a rule in a record or an alert."""
     line = " ".join("".join(char if char.isprintable() else " " for char in words).split())
     return line if len(line) <= _LONGEST_LABEL else f"{line[: _LONGEST_LABEL - 3]}..."
-
-
-def custom_properties(node: Node, read_here: tuple[str, ...], read_elsewhere: tuple[str, ...]) -> dict[str, Node]:
-    """Returns the values of the node's customProperties that are named in `read_here`.
-
-    Other tools' custom properties are left alone. One of lakezone's that is misspelt or misplaced is refused, since
-    its rule would be skipped.
-    """
-    values: dict[str, Node] = {}
-    spellings = {name.lower(): name for name in (*read_here, *read_elsewhere)}
-    for entry in items(node, "customProperties"):
-        name = text(entry.section("property"))
-        if name in values:
-            refuse(entry, f"{quoted(name)} is given twice", "keep one")
-        if name in read_here:
-            values[name] = entry.section("value")
-        elif name in read_elsewhere:
-            refuse(entry, f"{name} has no effect here", "put referenceData on a property, and file settings at the top")
-        elif similar := get_close_matches(name.lower(), spellings, n=1, cutoff=0.85):
-            refuse(entry, f"unknown custom property {quoted(name)}", f"did you mean {spellings[similar[0]]!r}?")
-    return values

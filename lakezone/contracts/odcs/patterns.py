@@ -6,7 +6,8 @@ import warnings
 from lakezone.core.problems import quoted
 from lakezone.core.yaml_tree import Node
 
-from .nodes import cannot_enforce, refuse, text
+from .nodes import refuse, text
+from .unenforced import cannot_enforce
 
 _RE2_MAX_REPEATS = 1000
 # A Unicode class, a character's code, an escape other than a backreference or one of Python's own, or a POSIX class.

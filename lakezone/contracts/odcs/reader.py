@@ -1,25 +1,21 @@
 """Reads an ODCS file into a Contract."""
 
-from dataclasses import replace
 from pathlib import Path
 
-from lakezone.contracts.contract import Contract, Property, normalized_name
-from lakezone.core.problems import ConfigError, Problem, quoted
+from lakezone.contracts.contract import Contract, normalized_name
 from lakezone.core.yaml_file import read_yaml
 from lakezone.core.yaml_tree import Node
 
-from .column_names import names_in_files, read_name, with_earlier_names
-from .file_format import FILE_SETTINGS, PROPERTY_SETTINGS, read_file_format, read_null_values
-from .nodes import cannot_enforce, custom_properties, is_true, items, refuse, text
+from .column_names import with_earlier_names
+from .file_format import read_file_format
+from .nodes import is_true, items, optional_text, refuse, text
 from .objects import choose_object, object_names
 from .personal_data import is_labelled_personal, names_listed_as_personal
-from .quality import QualityReader, with_valid_values
-from .reference_data import read_reference_data
+from .properties import PropertyReader, nested_nodes, note_relationships
+from .quality import QualityReader
 from .service_levels import read_freshness
 from .standard import check_against_standard
-from .types import read_typed_property
-
-_RELATIONSHIP_FIX = "list the allowed values as referenceData, or join in a transform"
+from .unenforced import Unenforced
 
 
 def read_contract(
@@ -33,8 +29,8 @@ def read_contract(
     """Reads a contract file, or raises a ConfigError that gives the line of each problem.
 
     Reference data must lie inside `root`, which by default is the contract's folder. Of several objects, it reads the
-    one that `object_name` names, or else the one named like `dataset`. With `allow_unenforced`, rules for other engines
-    are listed and not refused.
+    one that `object_name` names, or else the one named like `dataset`. With `allow_unenforced`, rules that lakezone
+    can't run are listed and not refused.
     """
     return ContractFile(file, root).contract(object_name, dataset, allow_unenforced)
 
@@ -63,10 +59,12 @@ class ContractFile:
         document, property_nodes = self._document, items(schema_object, "properties")
         if not property_nodes:
             refuse(schema_object, "the object has no properties", "list its columns under `properties`")
-        _refuse_relationships(schema_object)
-        table = object_names(schema_object)
-        quality = QualityReader(table[0], allow_unenforced)
-        properties, keys, reference_files = self._read_properties(property_nodes, quality)
+        table, unenforced = object_names(schema_object), Unenforced(allow_unenforced)
+        quality = QualityReader(table[0], unenforced)
+        reader = PropertyReader(quality, unenforced, self._folder, self._root)
+        properties, keys = reader.read_columns(property_nodes), reader.keys
+        note_relationships(schema_object, table[0], unenforced)
+        file_format = read_file_format(document, schema_object, unenforced)
 
         nodes_by_name = {column.name: node for column, node in zip(properties, property_nodes, strict=True)}
         if primary_key := tuple(name for name, node in nodes_by_name.items() if is_true(node, "primaryKey")):
@@ -80,74 +78,30 @@ class ContractFile:
             keys=tuple(dict.fromkeys(keys)),
             personal=_personal_properties(nodes_by_name, schema_object, document),
             tags=tuple(dict.fromkeys(map(text, items(document, "tags") + items(schema_object, "tags")))),
-            file_format=read_file_format(document, schema_object),
+            file_format=file_format,
             primary_key=primary_key,
             table=table,
             rules=tuple(dict.fromkeys(quality.rules + freshness.rules)),
             max_age_seconds=min(freshness.max_ages, default=None),
-            unenforced=tuple(dict.fromkeys(quality.unenforced + freshness.unenforced)),
-            reference_files=tuple(dict.fromkeys(reference_files)),
+            unenforced=tuple(dict.fromkeys(unenforced.labels + freshness.unenforced)),
+            reference_files=tuple(dict.fromkeys(reader.reference_files)),
         )
-
-    def _read_properties(
-        self, nodes: list[Node], quality: QualityReader
-    ) -> tuple[list[Property], list[tuple[str, ...]], list[Path]]:
-        """Returns the properties, a key for each one that is unique by itself, and their files of reference data."""
-        problems: list[Problem] = []
-        properties: list[Property] = []
-        keys: list[tuple[str, ...]] = []
-        reference_files: list[Path] = []
-        for node in nodes:
-            try:
-                column, is_unique = _read_property(node, properties, quality)
-                settings = custom_properties(node, PROPERTY_SETTINGS, FILE_SETTINGS)
-                if "nullValues" in settings:
-                    column = replace(column, null_values=read_null_values(settings["nullValues"]))
-                if declaration := settings.get("referenceData"):
-                    reference_file, values = read_reference_data(declaration, column, self._folder, self._root)
-                    column = replace(column, reference_values=values)
-                    reference_files.append(reference_file)
-            except ConfigError as error:
-                problems += error.problems
-                continue
-            properties.append(column)
-            if is_unique:
-                keys.append((column.name,))
-        if problems:
-            raise ConfigError(*problems)
-        return properties, keys, reference_files
-
-
-def _refuse_relationships(node: Node) -> None:
-    if items(node, "relationships"):
-        cannot_enforce(node.section("relationships"), "a relationship", _RELATIONSHIP_FIX)
-
-
-def _read_property(node: Node, earlier_properties: list[Property], quality: QualityReader) -> tuple[Property, bool]:
-    """Returns the property that a node describes, and whether it is unique by itself."""
-    name = read_name(node)
-    _refuse_relationships(node)
-    column = read_typed_property(node, name)
-    for earlier in earlier_properties:
-        if names_in_files(earlier) & names_in_files(column):
-            refuse(node, f"{quoted(name)} and {quoted(earlier.name)} name the same column", "rename one")
-    is_required = is_true(node, "required") or is_true(node, "primaryKey")
-    column = replace(column, required=is_required, tags=tuple(map(text, items(node, "tags"))))
-    if enum := items(node, "enum"):
-        column = with_valid_values(column, [entry.section("value") for entry in enum])
-    column, is_unique = quality.read_property_rules(column, node)
-    return column, is_unique or is_true(node, "unique")
 
 
 def _personal_properties(nodes_by_name: dict[str, Node], schema_object: Node, document: Node) -> tuple[str, ...]:
-    """Returns the names of the properties that are labelled as personal data.
+    """Returns the names of the properties that are labelled as personal data, or that hold one that is.
 
     If none is, a label on the object or on the contract applies to them all.
     """
     listed = set(map(normalized_name, names_listed_as_personal(schema_object) | names_listed_as_personal(document)))
-    labelled = tuple(
-        name for name, node in nodes_by_name.items() if is_labelled_personal(node) or normalized_name(name) in listed
-    )
+    holders = listed | {path.partition(".")[0].partition("[")[0] for path in listed}  # as of `address.street`
+
+    def is_personal(part: Node) -> bool:
+        name = optional_text(part, "name")
+        names = holders if part.child("properties") or part.child("items") else listed
+        return is_labelled_personal(part) or (name is not None and normalized_name(name) in names)
+
+    labelled = tuple(name for name, node in nodes_by_name.items() if any(map(is_personal, nested_nodes(node))))
     if not labelled and (is_labelled_personal(schema_object) or is_labelled_personal(document)):
         return tuple(nodes_by_name)
     return labelled

@@ -1,4 +1,4 @@
-"""Checks a contract against the JSON Schema that ODCS publishes, and puts that schema's errors into plain words."""
+"""Checks a contract against the JSON Schemas that ODCS publishes, and puts their errors into plain words."""
 
 from __future__ import annotations
 
@@ -18,46 +18,76 @@ if TYPE_CHECKING:
 _SCALAR_SPELLINGS = {
     "boolean": r"true|True|TRUE|false|False|FALSE",
     "integer": r"[+-]?[0-9]{1,40}",
-    "number": r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?",
+    "number": r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?|[+-]?\.(inf|Inf|INF)",
 }
 _NUMERIC_LIMITS = ("minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum")
 _TYPE_OPTIONS = (
     *("minLength", "maxLength", "pattern", "format", "timezone", "defaultTimezone", "multipleOf"),
     *_NUMERIC_LIMITS,
 )
-_SEE_THE_STANDARD = "see the Open Data Contract Standard, v3.1 or later, for what belongs here"
+_SEE_THE_STANDARD = "see the Open Data Contract Standard for what belongs here"
+_EARLIER_VERSIONS = ("v3.0", "v3.1")  # in schemas/. The installed package has the newest
 
 
 def check_against_standard(document: Node) -> None:
-    """Raises a ConfigError with the line of everything in the contract that ODCS doesn't allow."""
-    errors: list[ValidationError] = list(_validator().iter_errors(_plain_data(document)))
-    if not errors:
-        return
+    """Raises a ConfigError with the line of everything in the contract that ODCS doesn't allow.
+
+    A contract must meet the schema of its own apiVersion, or the newest one. Many contracts, and some of the standard's
+    own examples, use what came after the version that they name. If it meets neither, the nearer one says why.
+    """
+    own_version = str(document.section("apiVersion").value)[:4]
+    problems_by_version = []
+    for version in (None, own_version) if own_version in _EARLIER_VERSIONS else (None,):
+        if not (problems := _problems(document, version)):
+            return
+        problems_by_version.append(problems)
+    raise ConfigError(*min(problems_by_version, key=len))
+
+
+def _problems(document: Node, version: str | None) -> list[Problem]:
+    schema = _odcs_schema(version)
+    errors: list[ValidationError] = list(_validator(schema).iter_errors(_plain_data(document)))
     problems = [problem for error in errors for problem in _explain(document, error, errors)]
-    if not problems:
-        problems = [Problem(document.place, errors[0].message, _SEE_THE_STANDARD)]
-    raise ConfigError(*problems)
+    if errors and not problems:
+        return [Problem(document.place, errors[0].message, _SEE_THE_STANDARD)]
+    return problems
 
 
 @cache
-def _odcs_schema() -> dict[str, Any]:
-    return json.loads(files("open_data_contract_standard").joinpath("schema.json").read_bytes())
+def _odcs_schema(version: str | None = None) -> dict[str, Any]:
+    if version:
+        return json.loads(files("lakezone.contracts.odcs").joinpath(f"schemas/{version}.json").read_bytes())
+    schema = json.loads(files("open_data_contract_standard").joinpath("schema.json").read_bytes())
+    # A logicalType is optional, but this schema takes a property that has none for a map, and then misses its `map`.
+    for rule in schema["$defs"]["SchemaBaseProperty"]["allOf"]:
+        if "required" in rule.get("then", ()):
+            rule["if"]["required"] = ["logicalType"]
+    return schema
 
 
-@cache
-def _validator() -> Any:
+def _validator(schema: dict[str, Any]) -> Any:
     """Builds a validator that lets text pass for whichever type it spells.
 
     The YAML tree keeps every scalar as text, so that 007 and 1.10 keep their digits.
     """
-    from jsonschema import Draft201909Validator, validators  # slow to load, and most commands read no contract
+    from jsonschema import Draft201909Validator, ValidationError, validators  # slow to load, and not always needed
 
     standard_validator = Draft201909Validator({})
+    known_errors: dict[tuple[int, str], list[ValidationError]] = {}
+
+    def check_reference(validator: Any, reference: str, value: Any, schema: Any) -> Iterator[ValidationError]:
+        """Checks each map once. To find unevaluated keys, jsonschema would check it again at each level above it."""
+        errors = Draft201909Validator.VALIDATORS["$ref"](validator, reference, value, schema)
+        if not isinstance(value, dict):
+            return iter(errors)
+        if (id(value), reference) not in known_errors:
+            known_errors[id(value), reference] = list(errors)
+        return map(ValidationError.create_from, known_errors[id(value), reference])
 
     def limit_check(keyword: str) -> Any:
         def check(validator: Any, limit: float, value: Any, schema: Any) -> Iterator[ValidationError]:
             if _spells("number", value):
-                yield from Draft201909Validator.VALIDATORS[keyword](standard_validator, limit, float(value), schema)
+                yield from Draft201909Validator.VALIDATORS[keyword](standard_validator, limit, _number(value), schema)
 
         return check
 
@@ -67,7 +97,12 @@ def _validator() -> Any:
     type_checks = {json_type: type_check(json_type) for json_type in _SCALAR_SPELLINGS}
     limit_checks = {keyword: limit_check(keyword) for keyword in _NUMERIC_LIMITS}
     type_checker = Draft201909Validator.TYPE_CHECKER.redefine_many(type_checks)
-    return validators.extend(Draft201909Validator, limit_checks, type_checker=type_checker)(_odcs_schema())
+    checks = {**limit_checks, "$ref": check_reference}
+    return validators.extend(Draft201909Validator, checks, type_checker=type_checker)(schema)
+
+
+def _number(value: str) -> float:
+    return float(value.lower().replace(".inf", "inf"))
 
 
 def _spells(json_type: str, value: Any) -> bool:
@@ -85,10 +120,7 @@ def _plain_data(node: Node) -> Any:
 def _explain(document: Node, error: ValidationError, all_errors: list[ValidationError]) -> Iterator[Problem]:
     path = tuple(error.absolute_path)
     node = document.nearest(path)
-    # The schema takes a property that has no logicalType for a map, and then misses its `map` key.
-    if error.validator_value == ["map"] and not node.child("logicalType"):
-        yield Problem(node.place, "this property has no logicalType", "add one, such as logicalType: string")
-    elif error.validator in ("unevaluatedProperties", "additionalProperties"):
+    if error.validator in ("unevaluatedProperties", "additionalProperties"):
         yield from _explain_unknown_keys(node, error, all_errors)
     elif error.validator == "enum" and isinstance(error.instance, str):
         choices: Any = error.validator_value

@@ -9,6 +9,7 @@ from lakezone.core.problems import quoted
 from lakezone.core.yaml_tree import Node
 
 from .nodes import items, refuse, text
+from .unenforced import cannot_enforce
 
 _SQL_OPERATORS = {
     "mustBe": "=",
@@ -17,7 +18,10 @@ _SQL_OPERATORS = {
     "mustBeGreaterOrEqualTo": ">=",
     "mustBeLessThan": "<",
     "mustBeLessOrEqualTo": "<=",
+    "mustBeGreaterThanOrEqualTo": ">=",  # the schema of 3.0 lets these two pass, and tools write them
+    "mustBeLessThanOrEqualTo": "<=",
 }
+OPERATORS = (*_SQL_OPERATORS, "mustBeBetween", "mustNotBeBetween")
 _NUMBER = r"[+-]?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?"
 _TRUTH_VALUES = {"true": "1", "false": "0"}
 
@@ -33,6 +37,10 @@ class Threshold(NamedTuple):
         """Whether it allows no row at all, so that each row that breaks the rule can be rejected by itself."""
         return self.limits in ((("=", "0"),), (("<=", "0"),))
 
+    @property
+    def is_upper_limit(self) -> bool:
+        return self.is_zero or all(operator in ("<", "<=") for operator, _ in self.limits)
+
 
 def read_threshold(rule: Node, allow_truth_values: bool = False) -> Threshold:
     """Returns a rule's threshold. With `allow_truth_values`, true is read as 1 and false as 0.
@@ -40,16 +48,29 @@ def read_threshold(rule: Node, allow_truth_values: bool = False) -> Threshold:
     A range includes both of its ends. The standard writes it as a closed interval in one place and as two strict
     comparisons in another. The strict reading would fail a flawless delivery under `mustBeBetween: [0, 5]`.
     """
+    limits = []  # ODCS 3.0 allows several operators in one rule, or none
     for key, operator in _SQL_OPERATORS.items():
         if limit := rule.child(key):
             truth_value = _TRUTH_VALUES.get(text(limit).lower()) if allow_truth_values else None
-            return Threshold(((operator, truth_value or _plain_number(limit)),))
-    # The standard's schema has already required one operator, and two items in a range.
-    key = "mustBeBetween" if rule.child("mustBeBetween") else "mustNotBeBetween"
+            limits.append((operator, truth_value or _plain_number(limit)))
+    if rule.child("mustBeBetween"):
+        limits += _range(rule, "mustBeBetween")
+    if rule.child("mustNotBeBetween"):
+        if limits:
+            cannot_enforce(rule, "mustNotBeBetween beside another operator", "write two rules")
+        return Threshold(_range(rule, "mustNotBeBetween"), is_negated=True)
+    if not limits:
+        cannot_enforce(rule, "a rule with no threshold", "add one, such as `mustBe: 0`")
+    return Threshold(tuple(limits))
+
+
+def _range(rule: Node, key: str) -> tuple[tuple[str, str], ...]:
+    if len(items(rule, key)) != 2:
+        refuse(rule.section(key), f"{key} needs two numbers", "write it like [1, 10]")
     least, most = map(_plain_number, items(rule, key))
     if Decimal(least) > Decimal(most):
         refuse(rule.section(key), f"{key} has its greater number first", f"write [{most}, {least}]")
-    return Threshold(((">=", least), ("<=", most)), is_negated=key == "mustNotBeBetween")
+    return (">=", least), ("<=", most)
 
 
 def _plain_number(node: Node) -> str:

@@ -4,7 +4,7 @@ from datetime import UTC, date, datetime, time
 from decimal import Decimal, localcontext
 from zoneinfo import ZoneInfo
 
-from lakezone.contracts.contract import TEMPORAL_KINDS, Property
+from lakezone.contracts.contract import ANY_KIND, TEMPORAL_KINDS, Property
 from lakezone.contracts.text_forms import FALSE_WORDS, TRUE_WORDS, date_format
 from lakezone.core.problems import ConfigError, Place, Problem, quoted
 
@@ -22,7 +22,7 @@ def canonical_value(value: str, column: Property, place: Place) -> str:
 
 def canonical_text(value: str, column: Property) -> str:
     """Does what `canonical_value` does for a value that has no place in a contract, and raises a ValueError."""
-    if column.kind == "string":
+    if column.kind in ("string", ANY_KIND):
         return value
     try:
         return _typed_text(value.strip(), column)

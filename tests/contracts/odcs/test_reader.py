@@ -23,21 +23,16 @@ def with_reference_data(value):
         (f"{STRING_PROPERTY}, required: yes", "boolean"),
         (f"{STRING_PROPERTY}, logicalTypeOptions: {{minLength: -1}}", "minimum"),
         (f"{STRING_PROPERTY}, logicalTypeOptions: {{minimum: 1}}", "no key 'minimum'"),
-        ("name: a, required: true", "has no logicalType"),
-        (f"{STRING_PROPERTY}, logicalTypeOptions: {{format: iban}}", "can't be enforced"),
         (f"{STRING_PROPERTY}, logicalTypeOptions: {{pattern: '(?=a)b'}}", "can't be enforced"),
         (f"{STRING_PROPERTY}, logicalTypeOptions: {{pattern: '(a'}}", "no regular expression"),
         (f"{STRING_PROPERTY}, quality: [{{metric: invalidValues, arguments: {{valid: [a]}}, mustBe: 0}}]", "argument"),
-        (f"{STRING_PROPERTY}, relationships: [{{to: other.id}}]", "relationship"),
         (
             f"{STRING_PROPERTY}, customProperties: [{{property: reference_data, value: a.csv}}]",
             "did you mean 'referenceData'",
         ),
-        (f"{STRING_PROPERTY}, customProperties: [{{property: encoding, value: cp1252}}]", "no effect here"),
-        (f"name: a, logicalType: object, properties: [{{{STRING_PROPERTY}}}]", "can't be enforced"),
         ("name: a, logicalType: integer, logicalTypeOptions: {minimum: 1.5}", "no value of 'a'"),
-        ("name: a, logicalType: date, logicalTypeOptions: {format: dd/MM/yy}", "'yy' is not supported"),
-        ("name: a, logicalType: date, logicalTypeOptions: {format: yyyy-mm-dd}", "needs a year, a month"),
+        ("name: a, logicalType: date, logicalTypeOptions: {format: yyyy-ww}", "'ww' is not supported"),
+        ("name: a, logicalType: date, logicalTypeOptions: {format: dd/mm/yyyy}", "needs a year, a month"),
         ("name: a, logicalType: timestamp, logicalTypeOptions: {defaultTimezone: Mars}", "unknown time zone"),
         (with_reference_data("../outside.csv"), "is outside"),
         (with_reference_data("link.csv"), "is outside"),
@@ -124,9 +119,18 @@ def test_an_object_can_list_its_personal_columns(workdir):
     assert contract.personal == ("email", "c")
 
 
-def test_a_label_on_a_nested_property_cannot_be_overlooked(workdir):
-    with pytest.raises(ConfigError, match="can't be enforced"):
-        workdir.contract("name: a, logicalType: object, properties: [{name: b, logicalType: string, tags: [pii]}]")
+def test_a_label_on_a_nested_property_makes_its_column_personal(workdir):
+    labelled = "{logicalType: object, properties: [{name: b, logicalType: string, tags: [pii]}]}"
+
+    contract = workdir.contract(
+        f"name: a, logicalType: array, items: {labelled}",
+        "name: b, logicalType: object, properties: [{name: street}]",
+        "name: c, logicalType: object, properties: [{name: phone}]",
+        "name: d, logicalType: object, properties: [{name: size}]",
+        table=custom("piiColumns", "[c.phone, street]"),
+    )
+
+    assert contract.personal == ("a", "b", "c")
 
 
 def test_the_documented_contract_works(workdir):

@@ -10,12 +10,13 @@ from lakezone.contracts.contract import TEMPORAL_KINDS, Contract, FileFormat, Pr
 from lakezone.core.problems import KeyPath
 
 from .catalog import meaning_of
-from .contract_keys import NAMES_IN_ODCS, TIME_FORMAT
+from .contract_keys import NAMES_IN_ODCS, NESTED_MEANINGS, TIME_FORMAT
 from .edit import SettingEdit, Subject
 from .meaning import WORTH_TELLING, Tree
 from .words import value_in_words
 
 _TYPE_KEYS = ("kind", "precision", "scale")
+_ENTRY_PATHS = {"items": "[]", "map_keys": ".(key)"}
 
 
 def contract_edits(dataset: str, old: Tree, new: Tree) -> Iterator[SettingEdit]:
@@ -72,6 +73,25 @@ def _column_edits(subject: Subject, path: KeyPath, old: Tree, new: Tree) -> Iter
     for edit in _edits(Property, subject, path, before, after):
         is_time_format = edit.key == "format" and new["kind"] in TEMPORAL_KINDS
         yield replace(edit, meaning=TIME_FORMAT) if is_time_format else edit
+    yield from _nested_edits(subject, path, old, new)
+
+
+def _nested_edits(subject: Subject, path: KeyPath, old: Tree, new: Tree) -> Iterator[SettingEdit]:
+    """Yields the edits to the parts that an object or an array has in both contracts, at any depth."""
+    meanings = {NAMES_IN_ODCS.get(key, key): meaning for key, meaning in NESTED_MEANINGS.items()}
+    old_parts = _parts(old)
+    for step, part in _parts(new).items():
+        if old_part := old_parts.get(step):
+            inner = replace(subject, column=f"{subject.column}{step}")
+            for edit in _edits(Property, inner, path, _as_compared(old_part), _as_compared(part)):
+                yield replace(edit, meaning=meanings.get(edit.key, edit.meaning))
+            yield from _nested_edits(inner, path, old_part, part)
+
+
+def _parts(column: Tree) -> dict[str, Tree]:
+    """Returns what is nested in a property, by what each adds to its path, such as `.city` or `[]`."""
+    entries = {step: column[key] for key, step in _ENTRY_PATHS.items() if column.get(key)}
+    return entries | {f".{part['name']}": part for part in column.get("properties", ())}
 
 
 def _new_column(subject: Subject, path: KeyPath, column: Tree) -> Iterator[SettingEdit]:
@@ -83,11 +103,16 @@ def _new_column(subject: Subject, path: KeyPath, column: Tree) -> Iterator[Setti
 
 
 def _as_compared(column: Tree) -> dict[str, Any]:
-    """Returns a column whose `kind` is its whole type, so that a new type is one edit. A bound is text: `>= 0`."""
+    """Returns a column whose `kind` is its whole type, so that a new type is one edit. A bound is text: `>= 0`.
+
+    Nested properties are only named.
+    """
     kind, precision, scale = (column[key] for key in _TYPE_KEYS)
     whole_type = sql_type(Property("", "", kind, precision, scale)).lower() if kind == "decimal" else kind
     bounds = [" ".join(bound) for bound in column["bounds"]]
-    return {**column, "bounds": bounds, "kind": whole_type, "precision": 0, "scale": 0}
+    nested = {key: column.get(key) and "described" for key in _ENTRY_PATHS}
+    nested["properties"] = [part["name"] for part in column.get("properties", ())]
+    return {**column, **nested, "bounds": bounds, "kind": whole_type, "precision": 0, "scale": 0}
 
 
 def _following(old: Tree, rename: Callable[[str], str], new: Tree) -> dict[str, Any]:

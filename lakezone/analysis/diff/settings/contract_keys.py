@@ -3,7 +3,7 @@
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
-from lakezone.contracts.contract import Contract, FileFormat, Property
+from lakezone.contracts.contract import ANY_KIND, Contract, FileFormat, Property
 
 from .directions import (
     CHANGES,
@@ -49,6 +49,12 @@ NAMES_IN_ODCS = {
     "thousands_separator": "thousandsSeparator",
     "truncates_sub_microseconds": "subMicroseconds",
     "is_plain_number": "number with no size",
+    "is_declared_as_date": "date with a time",
+    "map_keys": "key",
+    "required_keys": "requiredKeys",
+    "min_entries": "minEntries",
+    "max_entries": "maxEntries",
+    "has_unique_items": "uniqueItems",
 }
 
 
@@ -120,6 +126,12 @@ def _read_differently(direction: Direction = CHANGES) -> Meaning:
 TIME_FORMAT = _read_differently()
 """Stands in for the meaning of `format` on a date or a time, where it says how a value is read."""
 
+NESTED_MEANINGS = {
+    "kind": _looser(Direction("changes", lambda old, new: old not in (ANY_KIND, new), is_one_way=False)),
+    **dict.fromkeys(("source", "timezone", "null_values", "is_plain_number"), _looser(CHANGES)),
+}
+"""Stand in for the meanings of a column's settings, on a nested property. Its text is stored as it came."""
+
 _TYPE = unsafe(CHANGES, "The table may be rebuilt.", "Make sure that its old files suit the new type.", "retyped")
 
 MEANINGS: Meanings = {
@@ -156,6 +168,7 @@ MEANINGS: Meanings = {
         "precision": _TYPE,
         "scale": _TYPE,
         "is_plain_number": _TYPE,
+        "is_declared_as_date": _TYPE,
         "null_values": _read_differently(),
         "required": _looser(TURNS_OFF),
         "bounds": _looser(_GETS_LOOSER),
@@ -169,6 +182,14 @@ MEANINGS: Meanings = {
         "valid_values": _looser(IS_REMOVED),  # a new value in a list is an ordinary change
         "reference_values": _looser(IS_REMOVED),
         "forbidden_values": _looser(LOSES),
+        "required_keys": _looser(LOSES),
+        "min_entries": _looser(GETS_SMALLER),
+        "max_entries": _looser(GETS_LARGER),
+        "has_unique_items": _looser(TURNS_OFF),
+        # Only whether each is there. Those that both contracts have are compared setting by setting.
+        "properties": _looser(LOSES),
+        "items": _looser(IS_REMOVED),
+        "map_keys": _looser(IS_REMOVED),
         "tags": WORTH_TELLING,
         "renamed_from": unsafe(
             CHANGES,

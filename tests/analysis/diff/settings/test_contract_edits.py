@@ -25,6 +25,10 @@ def rule(text):
     return contract(rest=f"    quality: [{{metric: rowCount, {text}}}]")
 
 
+def nested(part):
+    return contract(f"logicalType: array, items: {{logicalType: object, properties: [{{name: a, {part}}}]}}")
+
+
 def setting(name, value):
     return contract(rest=f"customProperties: [{{property: {name}, value: {value}}}]")
 
@@ -62,6 +66,11 @@ def renamed(name, earlier, column=TEXT):
         ),
         (contract(rest="slaProperties: [{property: frequency, value: 1, unit: d}]"), contract(), "slaProperties"),
         (contract(), setting("extraColumns", "ignore"), "extraColumns"),
+        (nested(f"{TEXT}, required: true"), nested(TEXT), "required"),
+        (nested(NUMBER), nested("description: anything"), "type"),
+        (nested(TEXT), contract("logicalType: array, items: {logicalType: object}"), "properties"),
+        (nested(TEXT), contract("logicalType: array"), "items"),
+        (options("logicalType: array", "maxItems: 2"), options("logicalType: array", "maxItems: 3"), "maxEntries"),
     ],
 )
 def test_a_looser_rule_is_unsafe_and_a_tighter_one_is_told(judged, tight, loose, key):
