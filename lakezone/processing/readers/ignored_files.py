@@ -2,7 +2,7 @@
 
 import re
 
-_DESKTOP_FILES = r"__MACOSX/.*|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini"
+_DESKTOP_FILES = r"__MACOSX/.*|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini|~\$[^/]*\.xls[xmb]?|\.~lock\.[^/]*#"
 _SPARK_FILES = r"_SUCCESS|\.[^/]+\.crc|_(started|committed)_(vacuum)?[0-9]+|_(common_)?metadata"
 _IGNORED = re.compile(rf"(^|/)({_DESKTOP_FILES}|{_SPARK_FILES})$")
 

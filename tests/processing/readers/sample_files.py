@@ -3,6 +3,10 @@
 import csv
 import io
 import json
+import zipfile
+
+import fastavro
+import xlsxwriter
 
 from tests.processing.helpers import CLEAN_CSV, HEADER, capture_file
 
@@ -13,6 +17,33 @@ TWO_STRINGS = ("name: a, logicalType: string", "name: b, logicalType: string")
 
 def csv_text(rows=TABLE, **dialect):
     csv.writer(stream := io.StringIO(), **dialect).writerows(rows)
+    return stream.getvalue()
+
+
+def zipped(files, method=zipfile.ZIP_DEFLATED):
+    with zipfile.ZipFile(stream := io.BytesIO(), "w", method) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return stream.getvalue()
+
+
+def xlsx(*rows, edit=None, sheets=None, **options):
+    """Returns a workbook with these rows in its first sheet, then `sheets`. `edit` gets the first, to add more."""
+    options = {"default_date_format": "yyyy-mm-dd hh:mm:ss", "in_memory": True, **options}
+    with xlsxwriter.Workbook(stream := io.BytesIO(), options) as workbook:
+        for name, content in {"First": rows, **(sheets or {})}.items():
+            sheet = workbook.add_worksheet(name)
+            for index, row in enumerate(content):
+                sheet.write_row(index, 0, row)
+        if edit:
+            edit(workbook.worksheets()[0])
+    return stream.getvalue()
+
+
+def avro(fields, records, **options):
+    """Returns a plain Avro file. `fields` has each field's type by its name."""
+    schema = {"type": "record", "name": "Row", "fields": [{"name": name, "type": fields[name]} for name in fields]}
+    fastavro.writer(stream := io.BytesIO(), schema, records, sync_marker=bytes(range(16)), **options)
     return stream.getvalue()
 
 

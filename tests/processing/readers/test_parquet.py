@@ -9,6 +9,7 @@ import pytest
 from pyarrow import parquet
 
 from lakezone.processing.errors import ProcessingError
+from lakezone.processing.readers import parquet_originals
 from tests.processing.helpers import transform
 
 TEN_O_CLOCK = 1_798_797_600 * 10**9  # 2027-01-01 in UTC, in nanoseconds
@@ -68,7 +69,7 @@ def test_nanoseconds_are_never_dropped(workdir, zone, int96):
 
     assert outcome.accepted == [(0, datetime(2027, 1, 1, 10)), (1, datetime(2027, 1, 1, 10, 0, 0, 123456)), (2, None)]
     ((_, text, (reason,)),) = outcome.rejected
-    assert "10:00:00.1234567" in text and "to the microsecond" in reason
+    assert "10:00:00.1234567" in text and "microsecond" in reason
 
 
 def test_int96_reaches_the_first_and_last_dates(workdir):
@@ -180,3 +181,44 @@ def test_nested_int96_is_taken_unless_it_has_nanoseconds(workdir, kind, around):
 
     assert "10:00:00.000001" in outcome(TEN_O_CLOCK + 1000).accepted[0][1]
     assert "'x' nests an INT96 timestamp with nanoseconds" in outcome(TEN_O_CLOCK + 1001).causes[0]
+
+
+NESTED = pa.struct({"city": pa.string(), "geo": pa.struct({"lat": pa.decimal256(40, 2)})})
+IN_OSLO = [{"city": "Oslo", "geo": {"lat": Decimal("59.91")}}, None]
+CITY = "name: city, physicalName: x.City, logicalType: string"
+LATITUDE = "name: lat, physicalName: x.geo.lat, logicalType: number"
+
+
+def test_a_dotted_name_reaches_into_a_struct_whose_other_fields_are_extra_columns(workdir):
+    def outcome(*properties, **settings):
+        contract = workdir.contract("name: id, logicalType: integer", *properties, **settings)
+        return workdir.process(parquet_file(IN_OSLO, NESTED), contract)
+
+    assert outcome(CITY, LATITUDE).accepted == [(0, "Oslo", Decimal("59.91")), (1, None, None)]
+    assert "lacks ('x.geo')" in outcome(CITY).causes[0]
+    assert outcome(CITY, extraColumns="ignore").accepted == [(0, "Oslo"), (1, None)]
+
+
+def test_a_struct_may_be_kept_whole_beside_one_of_its_fields(workdir):
+    content = parquet_file([{"city": "Oslo", "zip": 1}], pa.struct({"city": pa.string(), "zip": pa.int8()}))
+    contract = workdir.contract("name: id, logicalType: integer", "name: x, logicalType: object", CITY)
+
+    assert workdir.process(content, contract).accepted == [(0, '{"city":"Oslo","zip":1}', "Oslo")]
+
+
+def test_integers_in_split_byte_streams_are_read(workdir):
+    content = parquet_file([7, None], pa.int64(), use_byte_stream_split=True, use_dictionary=False)
+
+    assert process(workdir, content, "name: x, logicalType: integer").accepted == [(0, 7), (1, None)]
+
+
+@pytest.mark.parametrize("few_rows", [2, 100])
+def test_rejected_rows_keep_their_place_whether_they_are_few_or_many(workdir, monkeypatch, few_rows):
+    monkeypatch.setattr(parquet_originals, "_FEW_ROWS", few_rows)
+    content = parquet_file(["bad" if n % 1000 == 7 else "1" for n in range(5000)], pa.string(), row_group_size=900)
+
+    rejected = process(workdir, content, "name: x, logicalType: integer").rejected
+
+    assert [(place, json.loads(text)["id"]) for place, text, _ in rejected] == [
+        (n + 1, n) for n in range(7, 5000, 1000)
+    ]

@@ -1,0 +1,139 @@
+"""Writes the rows of a workbook's sheet as CSV, each with its number and any fault. This runs in its own process."""
+
+import csv
+import shutil
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError
+
+from lakezone.contracts.contract import Contract
+from lakezone.processing.errors import UnreadableFileError
+
+from ..columns import column_positions
+from ..file_kinds import ENCRYPTED_OFFICE, XLS
+from ..limits import MAX_ROW_BYTES, MIB
+from .cells import MUST_BE_EMPTY, PLAIN_FORMATS, CellFaultError, Formats, Merged, NoResult, formats_for, plain_text
+from .exported import ExportedSheet
+from .package import Position, check_package
+from .sheets import SheetTop, choose_sheet, rows_of
+
+Row = tuple[int, str, list[str]]  # its number in the sheet, its fault if any, and its cells
+
+
+def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> ExportedSheet:
+    """Writes the sheet that holds the dataset to `out`, without its title, header, footer and empty rows."""
+    formulas = {} if extension == XLS.name else check_package(file)
+    with _open_workbook(file, out.with_suffix(f".{extension}")) as workbook:
+        sheet, top, other_sheets = choose_sheet(workbook, contract)
+    file_format = contract.file_format
+    if file_format.has_header:
+        names, first_row = top.rows[top.header_index], top.header_index + 1
+        positions = column_positions(names, contract)
+        _refuse_rows_above(top, len(positions))
+    else:
+        names, first_row = _names_in_order(sheet, contract), 0
+        positions = column_positions(names, contract)
+
+    unnamed = PLAIN_FORMATS if file_format.ignore_extra_columns else MUST_BE_EMPTY
+    formats = [PLAIN_FORMATS if name.strip() else unnamed for name in names]
+    for index, position in positions.items():
+        formats[position] = formats_for(contract.properties[index], file_format)
+    cells = _marked_rows(sheet, formulas.get(sheet.name, set()))
+    rows = _text_rows(islice(cells, first_row, None), formats, names if file_format.has_header else None)
+    count, footer_count = _write(rows, file_format.footer_lines, out)
+    return ExportedSheet(names, positions, count, max(first_row - 1, 0), footer_count, other_sheets)
+
+
+def _open_workbook(file: Path, copy: Path) -> CalamineWorkbook:
+    """Opens a copy with the right extension, since calamine goes by that."""
+    try:
+        return CalamineWorkbook.from_path(shutil.copyfile(file, copy))
+    except PasswordError:
+        raise UnreadableFileError(f"it is {ENCRYPTED_OFFICE.name}: {ENCRYPTED_OFFICE.advice}") from None
+
+
+def _refuse_rows_above(top: SheetTop, column_count: int) -> None:
+    """Refuses a row above the header that looks like data. Such rows are skipped, so it would be lost.
+
+    A title often has a label and its value, so two cells are enough only if they are the whole row.
+    """
+    for number, row in enumerate(top.rows[: top.header_index], 1):
+        if sum(bool(cell.strip()) for cell in row) > max(column_count / 2, min(column_count - 1, 2), 1):
+            raise UnreadableFileError(
+                f"row {number} is above the header and could be data: remove it, or move it below"
+            )
+
+
+def _names_in_order(sheet: CalamineSheet, contract: Contract) -> list[str]:
+    """Names the columns of a sheet with no header. They start at A, unless the values fill them all further right."""
+    names = [column.source for column in contract.properties]
+    if sheet.width < len(names):
+        names = names[_first_column(sheet) :]
+    return (names + [""] * sheet.width)[: sheet.width]
+
+
+def _first_column(sheet: CalamineSheet) -> int:
+    return sheet.start[1] if sheet.start else 0
+
+
+def _marked_rows(sheet: CalamineSheet, formulas: set[Position]) -> Iterator[tuple[int, list[Any]]]:
+    """Yields each row with its number. It marks the cells that calamine gives as empty, although they are not."""
+    left, width = _first_column(sheet), sheet.width
+    formulas_by_row, merges_by_row = defaultdict(list), defaultdict(list)
+    for row_index, column in formulas:
+        if not 0 <= column - left < width or row_index > sheet.total_height:
+            raise UnreadableFileError("it has formulas with no saved result: open and save the workbook in Excel")
+        formulas_by_row[row_index].append(column - left)
+    for (top, first), (bottom, last) in sheet.merged_cell_ranges:
+        merges_by_row[top].append((top, bottom, first - left, min(last - left, width - 1)))
+
+    merges: list[tuple[int, int, int, int]] = []  # those that reach the current row and hold a value
+    for index, row in enumerate(rows_of(sheet)):
+        if index in formulas_by_row:
+            for position in formulas_by_row[index]:
+                row[position] = NoResult()
+        if merges or index in merges_by_row:
+            starting = merges_by_row.get(index, ())
+            merges = [merge for merge in merges if merge[1] >= index]
+            merges += [merge for merge in starting if 0 <= merge[2] < width and row[merge[2]] is not None]
+            for top, _, first, last in merges:
+                for position in range(first + (top == index), last + 1):
+                    if row[position] is None:
+                        row[position] = Merged()
+        yield index + 1, row
+
+
+def _text_rows(
+    rows: Iterator[tuple[int, list[Any]]], formats: list[Formats], header: list[str] | None
+) -> Iterator[Row]:
+    for number, row in rows:
+        try:
+            fault, cells = "", [column[type(cell)](cell) for column, cell in zip(formats, row, strict=True)]
+        except CellFaultError as error:
+            fault, cells = str(error), list(map(plain_text, row))
+        text = "".join(cells)
+        if len(text) + 3 * len(cells) > MAX_ROW_BYTES:
+            yield number, f"the row is longer than the limit of {MAX_ROW_BYTES // MIB} MiB", [c[:16] for c in cells]
+        elif cells == header:
+            yield number, "the row repeats the header", cells
+        elif text.strip():
+            yield number, fault, cells
+
+
+def _write(rows: Iterator[Row], footer_rows: int, out: Path) -> tuple[int, int]:
+    """Writes all but the footer's rows. Returns how many it wrote, and how many it left out."""
+    count = 0
+    held_back: deque[Row] = deque()
+    with out.open("w", encoding="utf-8", newline="") as stream:
+        write = csv.writer(stream).writerow
+        for row in rows:
+            held_back.append(row)
+            if len(held_back) > footer_rows:
+                number, fault, cells = held_back.popleft()
+                write([number, fault, *cells])
+                count += 1
+    return count, len(held_back)
