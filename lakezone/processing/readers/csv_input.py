@@ -8,7 +8,7 @@ from lakezone.contracts.text_forms import ISO_DATE, ISO_TIME
 from lakezone.processing.database import Database, connect, identifier, literal
 from lakezone.processing.errors import ProcessingError
 
-from .csv_header import USUAL_DELIMITERS
+from .text_files import USUAL_DELIMITERS
 
 _WHOLE_NUMBER = "-?(0|[1-9][0-9]{0,17})"  # with no leading zero: 007 is text
 # The types that a column may get, in order of preference, and how each one's values must be written.

@@ -5,6 +5,7 @@ from typing import TextIO
 
 from lakezone.contracts.contract import Contract
 
+USUAL_DELIMITERS = ",;\t|"
 HOLDS_NUL_BYTES = "it holds NUL bytes, so it is not text, or is UTF-16: declare the encoding"
 
 
