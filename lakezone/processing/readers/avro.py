@@ -17,12 +17,14 @@ from .field_names import FieldMatcher
 from .field_spool import FieldSpool, batch_bytes, batch_rows
 from .json_batches import AFTER_A_ROW, BatchParser, TextBatch, invalid_rows, text_array
 from .json_document import InvalidJsonError, JsonDocument, RowsNotFoundError
+from .json_members import compute
 from .json_parser import NOT_JSON
 from .limits import MAX_UNPACKED_BYTES, MIB
 from .rows import FileRows
 
 _BODY_NOT_JSON = "the event's body is not valid JSON"
-_ANOTHER_VALUE = re.compile(rb"\}\s*[{\[]")
+_ANOTHER_VALUE = r"\}\s*[{\[]"
+_find_another_value = re.compile(_ANOTHER_VALUE.encode()).search
 _BYTES_FOR_AN_EVENT = 32  # counted beside its body, so that a flood of empty events meets the limits too
 
 
@@ -60,7 +62,7 @@ def read_capture(database: Database, file: Path, contract: Contract, scratch: Pa
 def _batches(database: Database, file: Path, contract: Contract) -> Iterator[TextBatch]:
     width = len(contract.properties)
     for bodies in _body_batches(file, batch_bytes(width)):
-        rows = _split_bodies(bodies, contract, broken_events=set())
+        rows = _one_row_each(bodies, contract) or _split_bodies(bodies, contract, broken_events=set())
         texts = text_array(rows.texts)
         if len(rows.texts) > len(bodies) or contract.file_format.rows_at:  # one bad row spoils the whole of its body
             broken_events = {rows.events[row] for row in invalid_rows(database, texts)} - rows.faults.keys()
@@ -71,6 +73,18 @@ def _batches(database: Database, file: Path, contract: Contract) -> Iterator[Tex
             events = rows.events[first : first + most_rows]
             faults = {row: rows.faults[event] for row, event in enumerate(events) if event in rows.faults}
             yield TextBatch(texts.slice(first, most_rows), pyarrow.array(events, pyarrow.int64()), faults)
+
+
+def _one_row_each(bodies: dict[int, bytes], contract: Contract) -> _Rows | None:
+    """Returns the bodies as they are, if each is plainly one object."""
+    if contract.file_format.rows_at or contract.file_format.encoding != "utf-8":
+        return None
+    texts = list(bodies.values())
+    try:
+        needs_splitting = compute.match_substring_regex(text_array(texts), rf"^[^{{]|^$|{_ANOTHER_VALUE}")
+    except UnicodeError:
+        return None
+    return None if needs_splitting.true_count else _Rows(texts, list(bodies), {})
 
 
 def _split_bodies(bodies: dict[int, bytes], contract: Contract, broken_events: set[int]) -> _Rows:
@@ -95,8 +109,8 @@ def _split_bodies(bodies: dict[int, bytes], contract: Contract, broken_events: s
 
 
 def _row_texts(body: bytes, rows_at: str | None) -> list[bytes]:
-    if not rows_at and body.startswith(b"{") and not _ANOTHER_VALUE.search(body):
-        return [body.rstrip(b" \t\r\n")]
+    if not rows_at and body.startswith(b"{") and not _find_another_value(body):
+        return [body]
     trailing = AFTER_A_ROW.encode()
     return [text.rstrip(trailing) for run in JsonDocument(body).runs(rows_at) for text in run.texts]
 

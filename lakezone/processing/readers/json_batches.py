@@ -1,4 +1,4 @@
-"""Turns batches of JSON texts into columns: most rows the quick way, and the odd ones the careful way."""
+"""Turns batches of JSON texts into columns: most rows in one of two quick ways, and the odd ones the careful way."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
@@ -11,8 +11,9 @@ from lakezone.processing.database import Database
 
 from .field_names import FieldMatcher, RowFaultError
 from .field_spool import ROW_TOO_LONG
-from .json_members import Array, MemberSorter, SortedBatch, compute, has_odd_text
+from .json_members import Array, MemberSorter, SortedBatch, compute, has_odd_text, positions
 from .json_parser import JsonRowParser, is_valid_json
+from .json_uniform import sort_uniform_rows
 from .limits import MAX_ROW_BYTES
 
 AFTER_A_ROW = " \t\r\n,"  # what a document may have between one row and the next
@@ -76,30 +77,27 @@ class BatchParser:
         self._row_parser = JsonRowParser(matcher)
 
     def parse(self, batches: Iterable[TextBatch]) -> Iterator[ParsedBatch]:
-        """Yields the batches in their order. The quick way needs little of Python, so it runs ahead in threads."""
+        """Yields the batches in their order. The quick ways need little of Python, so they run ahead in threads."""
         waiting: deque[tuple[TextBatch, Future[SortedBatch]]] = deque()
         with ThreadPoolExecutor(_THREADS) as pool:
             for batch in batches:
                 if len(batch.texts):
-                    waiting.append((batch, pool.submit(self._sort, self._database.cursor(), batch.texts)))
+                    waiting.append((batch, pool.submit(self._sort, self._database.cursor(), batch)))
                 if len(waiting) > _THREADS:
                     yield self._finish(*waiting.popleft())
             while waiting:
                 yield self._finish(*waiting.popleft())
 
-    def _sort(self, cursor: Database, texts: Array) -> SortedBatch:
+    def _sort(self, cursor: Database, batch: TextBatch) -> SortedBatch:
+        texts = batch.texts
+        if batch.faults:  # with no text, these rows give no values and count as odd
+            texts = pyarrow.array(["" if row in batch.faults else text for row, text in enumerate(texts.to_pylist())])
         with cursor:
-            return MemberSorter(cursor, self._matcher, texts).sort()
+            return sort_uniform_rows(self._matcher, texts) or MemberSorter(cursor, self._matcher, texts).sort()
 
     def _finish(self, source: TextBatch, sorting: Future[SortedBatch]) -> ParsedBatch:
         batch = sorting.result()
-        odd_rows = (
-            pyarrow.concat_arrays([*batch.odd_rows, pyarrow.array(list(source.faults), pyarrow.int32())])
-            .unique()
-            .sort()
-        )
-        if len(odd_rows):
-            _drop_rows(batch, odd_rows)
+        odd_rows = pyarrow.concat_arrays([positions(0), *batch.odd_rows]).unique().sort()
         self._note_paths(batch)
         odd_texts = zip(odd_rows.to_pylist(), source.texts.take(odd_rows).to_pylist(), strict=True)
         faults = self._add_carefully(batch, {row: text for row, text in odd_texts if row not in source.faults})
@@ -111,15 +109,12 @@ class BatchParser:
         return ParsedBatch(source, faults, [cells.slice(index * height, height) for index in range(width)])
 
     def _note_paths(self, batch: SortedBatch) -> None:
-        for paths, _ in batch.paths_and_rows:
-            counts = paths.value_counts()
-            distinct_paths = counts.field("values").dictionary_decode().to_pylist()
-            for path, count in zip(distinct_paths, counts.field("counts").to_pylist(), strict=True):
-                field = self._matcher.field(path)
-                if field.position is not None:
-                    self._matcher.indexes_in_file.add(field.position)
-                elif field.is_extra and not field.is_parent:
-                    self._matcher.note_extra(path, count)
+        for path, count in batch.rows_by_path.items():
+            field = self._matcher.field(path)
+            if field.position is not None:
+                self._matcher.indexes_in_file.add(field.position)
+            elif field.is_extra and not field.is_parent:
+                self._matcher.note_extra(path, count)
 
     def _add_carefully(self, batch: SortedBatch, texts_by_row: dict[int, str]) -> dict[int, str]:
         """Adds the values of these rows to the batch, and returns the faults of those that have none."""
@@ -139,13 +134,3 @@ class BatchParser:
         batch.cells.append(pyarrow.array(cells, pyarrow.int32()))
         batch.values.append(pyarrow.array(values, pyarrow.string()))
         return faults
-
-
-def _drop_rows(batch: SortedBatch, rows: Array) -> None:
-    """Takes out all that the quick way found in these rows."""
-    is_kept = compute.inverse_permutation(rows, max_index=batch.row_count - 1).is_null()
-    height = pyarrow.scalar(batch.row_count, pyarrow.int32())
-    for number, cells in enumerate(batch.cells):
-        row_of_cell = compute.subtract(cells, compute.multiply(compute.divide(cells, height), height))
-        batch.cells[number] = compute.if_else(is_kept.take(row_of_cell), cells, None)
-    batch.paths_and_rows = [(paths.filter(is_kept.take(owners)), owners) for paths, owners in batch.paths_and_rows]

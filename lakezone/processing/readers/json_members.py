@@ -1,4 +1,4 @@
-"""The quick way to read JSON rows: DuckDB parses a batch of them, and Arrow sorts their members into columns.
+"""The quick way to read any JSON rows: DuckDB parses a batch of them, and Arrow sorts their members into columns.
 
 It takes only rows that it is sure of, and leaves the odd ones to the careful way in `json_parser`.
 
@@ -12,7 +12,7 @@ from typing import Any
 import pyarrow
 import pyarrow.compute
 
-from lakezone.contracts.contract import JSON_KINDS
+from lakezone.contracts.contract import JSON_KINDS, Contract
 from lakezone.processing.database import Database
 
 from .field_names import FieldMatcher
@@ -39,14 +39,16 @@ _ODD_TEXT = "|".join(
 
 @dataclass
 class SortedBatch:
-    """The values of a batch, each with its cell. Cells are numbered down the first column, then down the second."""
+    """The values of a batch, each with its cell. Cells are numbered down the first column, then down the second.
+
+    Only `odd_rows` says anything about the odd rows.
+    """
 
     row_count: int
     odd_rows: list[Array] = field(default_factory=list)
     values: list[Array] = field(default_factory=list)
     cells: list[Array] = field(default_factory=list)  # if a cell comes again, the later value holds
-    # For the keys at each depth: the path of each, and its row
-    paths_and_rows: list[tuple[Array, Array]] = field(default_factory=list)
+    rows_by_path: dict[str, int] = field(default_factory=dict)  # how many of the rows have each key
 
 
 class MemberSorter:
@@ -59,17 +61,34 @@ class MemberSorter:
         self._texts = texts
         self._batch = SortedBatch(len(texts))
         self._given_cells: list[Array] = []
+        self._paths_and_rows: list[tuple[Array, Array]] = []  # of the members at each depth
 
     def sort(self) -> SortedBatch:
         texts = self._texts.cast(pyarrow.binary())  # on bytes, regular expressions are quicker
         self._mark_odd(compute.indices_nonzero(has_odd_text(texts)))
-        self._mark_odd(compute.indices_nonzero(compute.greater(compute.binary_length(texts), _int(MAX_ROW_BYTES))))
+        self._mark_odd(compute.indices_nonzero(compute.greater(compute.binary_length(texts), int32(MAX_ROW_BYTES))))
         keeps_json = any(column.kind in JSON_KINDS for column in self._contract.properties)
         before = f"{_AFTER_A_KEY}|{_IN_AN_ARRAY}" if keeps_json else _AFTER_A_KEY
         quoted = compute.replace_substring_regex(texts, f"({before})({_NUMBER_TO_QUOTE})", r'\1"\\u0001\2"')
         self._sort_objects(quoted.view(pyarrow.string()), positions(len(texts)), None)
         self._mark_rows_with_too_few_or_many_values()
+        if self._batch.odd_rows:
+            self._drop_odd_rows()
+        for paths, _ in self._paths_and_rows:
+            for count in paths.value_counts().to_pylist():
+                path = count["values"]
+                self._batch.rows_by_path[path] = self._batch.rows_by_path.get(path, 0) + count["counts"]
         return self._batch
+
+    def _drop_odd_rows(self) -> None:
+        batch = self._batch
+        odd_rows = pyarrow.concat_arrays(batch.odd_rows)
+        is_kept = compute.inverse_permutation(odd_rows, max_index=batch.row_count - 1).is_null()
+        height = int32(batch.row_count)
+        for number, cells in enumerate(batch.cells):
+            row_of_cell = compute.subtract(cells, compute.multiply(compute.divide(cells, height), height))
+            batch.cells[number] = compute.if_else(is_kept.take(row_of_cell), cells, None)
+        self._paths_and_rows = [(paths.filter(is_kept.take(rows)), rows) for paths, rows in self._paths_and_rows]
 
     def _sort_objects(self, objects: Array, rows: Array, prefixes: Array | None) -> None:
         """Sorts the members of these objects, and then of the objects inside them that a dotted path goes through."""
@@ -97,12 +116,13 @@ class MemberSorter:
         self._given_cells.append(cells)
         self._add(values, cells)
 
-        is_marked, may_be_nested = _first_characters(values)
-        numbers = compute.indices_nonzero(is_marked)
-        for group in (("string",), EXACT_KINDS, set(kinds) - {None, "string", *EXACT_KINDS}):
-            if len(members := where([kind in group for kind in kinds], numbers)):
-                self._add(self._number_texts(values.take(members), next(iter(group))), cells.take(members))
+        numbers = compute.indices_nonzero(compute.starts_with(values, _MARK))
+        for wanted in {kind for kind in kinds if kind}:
+            if len(members := where([kind == wanted for kind in kinds], numbers)):
+                unmarked = compute.ascii_ltrim(values.take(members), _MARK)
+                self._add(number_texts(unmarked, wanted, self._contract), cells.take(members))
 
+        may_be_nested = compute.or_(compute.starts_with(values, "{"), compute.starts_with(values, "["))
         is_used = [found.position is not None or found.is_parent for found in fields]
         nested = where(is_used, compute.indices_nonzero(may_be_nested))
         if len(nested):  # a string can start with a bracket too
@@ -115,7 +135,7 @@ class MemberSorter:
         is_extra = [found.is_extra and not found.is_parent for found in fields]
         if not self._contract.file_format.ignore_extra_columns:
             self._mark_odd(rows.take(where(is_extra)))
-        self._batch.paths_and_rows.append((paths, rows))
+        self._paths_and_rows.append((paths, rows))
 
         is_parent = [found.is_parent for found in fields]
         if len(parents := where(is_parent)):
@@ -131,17 +151,6 @@ class MemberSorter:
         query = f"SELECT {', '.join(expressions)} FROM (SELECT if(json_valid(text), text, NULL) AS text FROM objects)"
         return [column.combine_chunks() for column in self._database.execute(query).to_arrow_table().columns]
 
-    def _number_texts(self, marked: Array, kind: str) -> Array:
-        """Writes numbers as `JsonRowParser` does for a property of this kind."""
-        numbers = compute.ascii_ltrim(marked, _MARK)
-        if kind in EXACT_KINDS and compute.match_substring_regex(numbers, r"[eE]|\.0+$").true_count:
-            numbers = compute.replace_substring_regex(numbers, r"\.0+$", "")
-            has_exponent = compute.match_substring_regex(numbers, "[eE]")
-            written_out = [plain_number(number) for number in numbers.filter(has_exponent).to_pylist()]
-            numbers = compute.replace_with_mask(numbers, has_exponent, pyarrow.array(written_out, pyarrow.string()))
-        separator = self._contract.file_format.decimal_separator
-        return numbers if kind == "string" or separator == "." else compute.replace_substring(numbers, ".", separator)
-
     def _mark_repeats(self, ids: Array, rows: Array, members: Array) -> None:
         """Marks the rows in which two of these members have the same id."""
         ids = ids.take(members)
@@ -152,7 +161,7 @@ class MemberSorter:
         """Marks the rows that have none of the contract's keys, as invalid JSON has, or two keys for one property."""
         row_count = self._batch.row_count
         cells = pyarrow.concat_arrays([positions(0), *self._given_cells])
-        rows = pyarrow.concat_arrays([positions(0), *(rows for _, rows in self._batch.paths_and_rows)])
+        rows = pyarrow.concat_arrays([positions(0), *(rows for _, rows in self._paths_and_rows)])
         if cells.null_count:
             cells, rows = cells.drop_null(), rows.filter(cells.is_valid())
         self._mark_odd(compute.indices_nonzero(compute.inverse_permutation(rows, max_index=row_count - 1).is_null()))
@@ -169,6 +178,19 @@ class MemberSorter:
             self._batch.odd_rows.append(rows.cast(pyarrow.int32()))
 
 
+def number_texts(numbers: Array, kind: str, contract: Contract) -> Array:
+    """Writes JSON numbers as `JsonRowParser` does for a property of this kind."""
+    if kind in EXACT_KINDS:
+        is_not_plain = compute.match_substring_regex(numbers, r"[eE]|\.0+$").fill_null(False)
+        if is_not_plain.true_count:
+            numbers = compute.replace_substring_regex(numbers, r"\.0+$", "")
+            has_exponent = compute.match_substring_regex(numbers, "[eE]").fill_null(False)
+            written_out = [plain_number(number) for number in numbers.filter(has_exponent).to_pylist()]
+            numbers = compute.replace_with_mask(numbers, has_exponent, pyarrow.array(written_out, pyarrow.string()))
+    separator = contract.file_format.decimal_separator
+    return numbers if kind == "string" or separator == "." else compute.replace_substring(numbers, ".", separator)
+
+
 def has_odd_text(texts: Array) -> Array:
     """Says of each text whether it may hold something that DuckDB reads in another way than Python does."""
     return compute.match_substring_regex(texts, _ODD_TEXT)
@@ -176,14 +198,8 @@ def has_odd_text(texts: Array) -> Array:
 
 def positions(count: int) -> Array:
     """Returns the numbers from 0 to just below `count`."""
-    return compute.cumulative_sum(pyarrow.repeat(_int(1), count), start=_int(-1))
+    return compute.cumulative_sum(pyarrow.repeat(int32(1), count), start=int32(-1))
 
 
-def _int(number: int) -> Any:
+def int32(number: int) -> Any:
     return pyarrow.scalar(number, pyarrow.int32())
-
-
-def _first_characters(values: Array) -> tuple[Array, Array]:
-    """Says of each value whether it starts with the mark, and whether it starts with a bracket."""
-    is_nested = compute.or_(compute.starts_with(values, "{"), compute.starts_with(values, "["))
-    return compute.starts_with(values, _MARK), is_nested

@@ -111,12 +111,15 @@ class JsonRowParser:
         return self._likely_path
 
 
-def is_valid_json(text: str) -> bool:
+def decoded_or_none(text: str) -> Any:
     try:
-        _DECODER.decode(text)
+        return _DECODER.decode(text)
     except (ValueError, RecursionError):
-        return False
-    return True
+        return None
+
+
+def is_valid_json(text: str) -> bool:
+    return decoded_or_none(text) is not None or text.strip(" \t\r\n") == "null"
 
 
 def plain_number(number: str) -> str:

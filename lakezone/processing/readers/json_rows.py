@@ -19,7 +19,7 @@ from .field_names import FieldMatcher, rows_at_advice
 from .field_spool import FieldSpool, batch_bytes, batch_rows
 from .json_batches import AFTER_A_ROW, BatchParser, TextBatch, count_valid, text_array
 from .json_document import InvalidJsonError, JsonBytes, JsonDocument, RowsNotFoundError, Run, clipped_row
-from .json_members import compute
+from .json_members import compute, int32
 from .json_parser import NOT_JSON
 from .limits import MAX_ROW_BYTES, MIB
 from .rows import FileRows
@@ -175,7 +175,9 @@ def _batches(runs: Iterable[Run], trailing: str, width: int) -> Iterator[TextBat
 
 
 def _without_blank_lines(batch: TextBatch) -> TextBatch:
-    is_blank = compute.or_(compute.equal(batch.texts, ""), compute.utf8_is_space(batch.texts))
+    is_blank = compute.or_(
+        compute.equal(compute.binary_length(batch.texts), int32(0)), compute.utf8_is_space(batch.texts)
+    )
     if not is_blank.true_count:
         return batch
     is_clipped = compute.greater(compute.binary_length(batch.texts), MAX_ROW_BYTES)

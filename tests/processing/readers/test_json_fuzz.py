@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from lakezone.processing.readers import json_document
+from lakezone.processing.readers import json_batches, json_document, json_uniform
 from lakezone.processing.readers.field_names import FieldMatcher, RowFaultError
 from lakezone.processing.readers.json_parser import NOT_JSON, JsonRowParser
 from tests.processing.readers.file_rows import read_rows
@@ -74,11 +74,26 @@ def is_json(text):
     return True
 
 
-def check_lines(workdir, seed, count, more_properties, **settings):
+def mixed_rows(seed, count):
     choose = random.Random(seed)
-    contract = workdir.contract(*PROPERTIES, *more_properties, **settings)
     texts = [random_object(choose) for _ in range(count)]
-    texts = [damaged(choose, text) if choose.random() < 0.3 else text for text in texts]
+    return [damaged(choose, text) if choose.random() < 0.3 else text for text in texts]
+
+
+def uniform_rows(seed, count, space):
+    choose = random.Random(seed)
+
+    def row():
+        text = f'"{"".join(choose.choices([*IN_STRINGS, "null"], k=choose.randrange(4)))}"'
+        values = {"s": text, "i": choose.choice(NUMBERS), "x": "true", "f": choose.choice(NUMBERS), "p.s": text}
+        members = (f'"{key}":{space}{"null" if choose.random() < 0.1 else value}' for key, value in values.items())
+        return "{" + f",{space}".join(members) + "}"
+
+    return [damaged(choose, row()) if number > 50 and choose.random() < 0.3 else row() for number in range(count)]
+
+
+def check_lines(workdir, texts, more_properties, **settings):
+    contract = workdir.contract(*PROPERTIES, *more_properties, **settings)
     careful = JsonRowParser(matcher := FieldMatcher(contract, "a key"))
 
     read = read_rows(workdir, "a.jsonl", "\n".join(texts), contract)
@@ -95,13 +110,21 @@ def check_lines(workdir, seed, count, more_properties, **settings):
         if isinstance(written := dict(as_written(text)).get("s"), str):
             assert values[0] == written, text
     assert read.file.column_set == matcher.column_set()
-    assert len(read.faults) < 0.95 * count
+    assert len(read.faults) < 0.95 * len(texts)
 
 
 @pytest.mark.parametrize("more_properties", [(), KEPT_AS_JSON])
 @pytest.mark.parametrize("settings", [{"extraColumns": "ignore"}, {"decimalSeparator": ","}])
 def test_the_quick_way_gives_what_the_careful_way_gives(workdir, more_properties, settings):
-    check_lines(workdir, 1, 2500, more_properties, **settings)
+    check_lines(workdir, mixed_rows(1, 2500), more_properties, **settings)
+
+
+@pytest.mark.parametrize(("space", "separator"), [("", "."), (" ", ",")])
+def test_the_way_for_uniform_rows_gives_what_the_careful_way_gives(workdir, monkeypatch, space, separator):
+    monkeypatch.setattr(json_uniform, "_MOST_ODD_SHARE", 0.9)
+    monkeypatch.delattr(json_batches, "MemberSorter")
+
+    check_lines(workdir, uniform_rows(1, 4000, space), (), extraColumns="ignore", decimalSeparator=separator)
 
 
 def test_ordinary_rows_never_need_the_careful_way(workdir, monkeypatch):
@@ -145,5 +168,5 @@ def test_a_document_is_split_as_python_reads_it(workdir, monkeypatch):
 
 @pytest.mark.slow
 def test_a_longer_run(workdir, monkeypatch):
-    check_lines(workdir, 2, 60_000, KEPT_AS_JSON, extraColumns="ignore")
+    check_lines(workdir, mixed_rows(2, 60_000), KEPT_AS_JSON, extraColumns="ignore")
     check_documents(workdir, monkeypatch, seed=2, count=600)
