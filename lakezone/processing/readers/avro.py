@@ -19,8 +19,10 @@ from .json_batches import AFTER_A_ROW, BatchParser, TextBatch, invalid_rows, tex
 from .json_document import InvalidJsonError, JsonDocument, RowsNotFoundError
 from .json_members import compute
 from .json_parser import NOT_JSON
-from .limits import MAX_UNPACKED_BYTES, MIB
+from .limits import MIB
 from .rows import FileRows
+
+MAX_BODIES_BYTES = 1024 * MIB  # Capture starts a new file after 500 MB at the most
 
 _BODY_NOT_JSON = "the event's body is not valid JSON"
 _ANOTHER_VALUE = r"\}\s*[{\[]"
@@ -126,8 +128,8 @@ def _body_batches(file: Path, most_bytes: int) -> Iterator[dict[int, bytes]]:
             for number, event in enumerate(events, 1):
                 body = bodies[number] = event["Body"] or b""
                 size += len(body) + _BYTES_FOR_AN_EVENT
-                if size > MAX_UNPACKED_BYTES:
-                    raise UnreadableFileError(f"its rows pass the size limit of {MAX_UNPACKED_BYTES // MIB:,} MiB")
+                if size > MAX_BODIES_BYTES:
+                    raise UnreadableFileError(f"its rows pass the size limit of {MAX_BODIES_BYTES // MIB:,} MiB")
                 if size > end_of_batch:
                     yield bodies
                     bodies, end_of_batch = {}, size + most_bytes

@@ -22,7 +22,7 @@ _view_numbers = count()
 
 def batch_bytes(width: int) -> int:
     """Returns how much text to parse at once. Each column of a batch has a cost, so wide rows get larger batches."""
-    return min(max(MIB, width * 4096), 8 * MIB)
+    return min(max(MIB, width * 4096), 4 * MIB)
 
 
 def batch_rows(width: int) -> int:

@@ -25,6 +25,8 @@ from .limits import MAX_ROW_BYTES, MIB
 from .rows import FileRows
 from .text_files import open_text
 
+MAX_DOCUMENT_BYTES = 1536 * MIB  # what the temporary disk of the default job can take
+
 _LINES_SAMPLED = 200
 _LINE_END = re.compile(rb"[\r\n]|\Z")
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
@@ -42,6 +44,8 @@ def read_json(database: Database, name: str, file: Path, contract: Contract, scr
         is_lines = not rows_at and _is_json_lines(name, data[start : start + MAX_ROW_BYTES])
         if is_lines:
             batches = map(_without_blank_lines, _batches(_line_runs(data), "\r\n", len(contract.properties)))
+        elif len(data) > MAX_DOCUMENT_BYTES:
+            raise UnreadableFileError(f"one JSON document may hold {MAX_DOCUMENT_BYTES // MIB:,} MiB: split it")
         else:
             document = JsonDocument(data, start, lambda texts: count_valid(database, text_array(texts, AFTER_A_ROW)))
             batches = _batches(document.runs(rows_at), AFTER_A_ROW, len(contract.properties))

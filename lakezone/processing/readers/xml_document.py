@@ -10,11 +10,12 @@ from lxml import etree  # pyright: ignore[reportAttributeAccessIssue]
 
 from lakezone.processing.errors import UnreadableFileError
 
-from .limits import MAX_ROW_BYTES
+from .limits import MAX_ROW_BYTES, MIB
 
 Element = Any  # of lxml, which has no type annotations
 
 _PIECE_CHARACTERS = 64 * 1024
+_MOST_BYTES_BETWEEN_ELEMENTS = 16 * MIB  # the parser holds all of a comment or a tag until it ends
 _DECLARED_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]{1,40})["']""")
 _CODEC_BY_START = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -60,7 +61,8 @@ class XmlDocument:
             remove_pis=True,
             collect_ids=False,
         )
-        root, size = None, 0
+        root = newest_element = None
+        size = size_at_newest = 0
         try:
             for piece in self._pieces():
                 if piece:
@@ -74,6 +76,12 @@ class XmlDocument:
                     if root is None:
                         root = element
                         _refuse_a_doctype(root)
+                if (element := _last_descendant(root)) is not newest_element:
+                    newest_element, size_at_newest = element, size
+                elif size - size_at_newest > _MOST_BYTES_BETWEEN_ELEMENTS:
+                    raise UnreadableFileError(
+                        f"its XML has no new element for {_MOST_BYTES_BETWEEN_ELEMENTS // MIB} MiB"
+                    )
                 yield root, size
         except etree.XMLSyntaxError as error:
             for _, element in parser.read_events():
@@ -186,6 +194,12 @@ class RowFinder:
         elif self._size - self._open_row_start > MAX_ROW_BYTES:
             self._long_row = row
             _drop_completed(row)
+
+
+def _last_descendant(element: Element | None) -> Element | None:
+    while element is not None and len(element):
+        element = element[-1]
+    return element
 
 
 def _drop_completed(element: Element) -> None:

@@ -12,10 +12,12 @@ from lakezone.processing.errors import UnreadableFileError
 
 from .field_names import FieldMatcher, RowFaultError, rows_at_advice
 from .field_spool import ROW_TOO_LONG, FieldSpool, batch_bytes, batch_rows
-from .limits import MAX_ROW_BYTES
+from .limits import MAX_ROW_BYTES, MIB
 from .rows import FileRows
 from .xml_document import Element, RowFinder, XmlDocument, local_name
 from .xml_parser import XmlRowParser
+
+MAX_XML_BYTES = 1024 * MIB  # what the temporary disk of the default job can take
 
 _MOST_ELEMENTS_SEARCHED = 5000
 _FAULT = -1  # where a row's fault is kept among its values
@@ -23,6 +25,8 @@ _FAULT = -1  # where a row's fault is kept among its values
 
 def read_xml(database: Database, file: Path, contract: Contract, scratch: Path) -> Iterator[FileRows]:
     """Reads an XML document, which must be well-formed as a whole. A row's place is its number."""
+    if file.stat().st_size > MAX_XML_BYTES:
+        raise UnreadableFileError(f"one XML document may hold {MAX_XML_BYTES // MIB:,} MiB: split it")
     matcher = FieldMatcher(contract, "an element or attribute")
     parser = XmlRowParser(matcher)
     width = len(contract.properties)

@@ -156,3 +156,10 @@ def test_any_cut_into_pieces_gives_what_element_tree_reads(workdir, monkeypatch)
 
         expected = [(None, row.findtext("a") or None, row.get("b")) for row in rows]
         assert read_rows(workdir, "a.xml", content, contract).rows == expected
+
+
+def test_a_comment_that_never_ends_is_not_held_in_memory(workdir, monkeypatch):
+    monkeypatch.setattr(xml_document, "_MOST_BYTES_BETWEEN_ELEMENTS", 100_000)
+
+    assert "no new element" in read_xml(workdir, "<r><!--" + "<row/>" * 100_000).cause
+    assert len(read_xml(workdir, "<r>" + "<row a='1'/>" * 30_000 + "</r>").rows) == 30_000
