@@ -38,6 +38,7 @@ _ARCHIVES = {
 }
 _COMPRESSION_SUFFIX = re.compile(r"\.(gz|gzip|bz2|lz|xz|zstd?|tzst|tgz|tbz2?|tlz|txz)$", re.IGNORECASE)
 _ENCRYPTED = "it is encrypted with a password"
+_UNSUPPORTED = "it is packed by a method that is not supported: use zip with Deflate"
 _BAD_CHECKSUM = "it is damaged: a checksum does not match"
 _MAX_REOPENINGS = 100  # of one zip archive. Each reads its directory again
 
@@ -173,8 +174,8 @@ class _Unpacker:
                 if archive_format in ("bzip2", "lzip", "tar") and any(entries):
                     verify_end(packed.file, archive_format, archive.bytes_read)
         except libarchive.ArchiveError as error:
-            if archive_format != "zip" and _fault_of(str(error.msg)) == _ENCRYPTED:
-                raise UnreadableFileError(_ENCRYPTED) from None
+            if archive_format != "zip" and (fault := _fault_of(str(error.msg))) in (_ENCRYPTED, _UNSUPPORTED):
+                raise UnreadableFileError(fault) from None
             return False
         return True
 
@@ -223,12 +224,12 @@ def _fault_of(message: str) -> str:
     if re.search("passphrase|encrypt", message, re.IGNORECASE):
         return _ENCRYPTED
     if re.search("unsupported|not supported|unavailable|unknown codec", message, re.IGNORECASE):
-        return "it is packed by a method that is not supported: use zip with Deflate"
+        return _UNSUPPORTED
     return _BAD_CHECKSUM if re.search("crc|checksum", message, re.IGNORECASE) else "it is damaged or cut short"
 
 
 def _unreachable_error(archive_format: str, last: NamedFile | None) -> UnreadableFileError:
-    if last and last.fault and "damaged" not in last.fault:
+    if last and last.fault in (_ENCRYPTED, _UNSUPPORTED):
         return UnreadableFileError(last.fault)
     lost = "" if archive_format in _COMPRESSIONS else ", so not all of its files can be reached"
     return UnreadableFileError(f"the {archive_format} archive is damaged or cut short{lost}")

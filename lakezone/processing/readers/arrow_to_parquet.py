@@ -16,8 +16,7 @@ CELLS_PER_BATCH = 1_000_000
 def write_batches(schema: pyarrow.Schema, batches: Iterable[pyarrow.RecordBatch], out: Path) -> None:
     """Writes the batches as one Parquet file, within the size limits."""
     size = row_count = 0
-    options = {"use_dictionary": False, "write_statistics": False, "store_schema": False}
-    with parquet.ParquetWriter(out, schema, **options) as writer:
+    with parquet.ParquetWriter(out, schema, use_dictionary=False, write_statistics=False, store_schema=False) as writer:
         for batch in batches:
             size += batch.nbytes
             row_count += batch.num_rows

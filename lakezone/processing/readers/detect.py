@@ -60,7 +60,7 @@ def _read_binary(
     elif kind in (XLSX, XLSB, XLS):
         from .excel.workbook_rows import read_workbook
 
-        yield read_workbook(kind, file, contract, scratch)
+        yield read_workbook(kind, database, file, contract, scratch)
     else:
         raise UnreadableFileError(f"it is {kind.name}, which is not supported: {kind.advice}")
 

@@ -6,6 +6,7 @@ import struct
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
@@ -51,6 +52,7 @@ def read_rar_entries(file: Path) -> list[RarEntry]:
 def _rar4_entries(stream: BinaryIO, file_size: int) -> Iterator[RarEntry]:
     main, file, end = 0x73, 0x74, 0x7B
     is_volume, has_encrypted_headers, is_encrypted, is_large, has_data = 0x1, 0x80, 0x4, 0x100, 0x8000
+    is_solid, stored = 0x10, 0x30
     for _ in range(_MAX_HEADERS):
         _, kind, flags, size = struct.unpack("<HBHH", stream.read(7))  # libarchive verifies these headers' checksums
         if size < 7:
@@ -63,6 +65,11 @@ def _rar4_entries(stream: BinaryIO, file_size: int) -> Iterator[RarEntry]:
         data_size = struct.unpack_from("<I", header)[0] if kind == file or flags & has_data else 0
         if kind == file:
             data_size += struct.unpack_from("<I", header, 25)[0] << 32 if flags & is_large else 0
+            version, method = struct.unpack_from("<BB", header, 17)
+            if flags & is_solid or (version < 29 and method != stored):
+                raise UnreadableFileError(
+                    "it is a solid RAR 4 archive, or RAR 2, which is not supported: use zip or RAR 5"
+                )
             yield RarEntry(struct.unpack_from("<I", header, 9)[0], is_encrypted=bool(flags & is_encrypted))
         stream.seek(min(stream.tell() + data_size, file_size))
     raise ValueError("there are too many headers")
@@ -128,10 +135,10 @@ def _crc32(file: Path) -> int:
 
 def _blake2sp(file: Path) -> bytes:
     """Deals the file's blocks of 64 bytes out to eight BLAKE2s hashes, and hashes their results."""
-    tree = {"fanout": 8, "depth": 2, "inner_size": 32}
-    leaves = [hashlib.blake2s(node_offset=index, last_node=index == 7, **tree) for index in range(8)]
+    node = partial(hashlib.blake2s, fanout=8, depth=2, inner_size=32)
+    leaves = [node(node_offset=index, last_node=index == 7) for index in range(8)]
     with file.open("rb") as stream:
         while chunk := stream.read(MIB):
             for index, leaf in enumerate(leaves):
                 leaf.update(b"".join(chunk[start : start + 64] for start in range(index * 64, len(chunk), 512)))
-    return hashlib.blake2s(b"".join(leaf.digest() for leaf in leaves), node_depth=1, last_node=True, **tree).digest()
+    return node(b"".join(leaf.digest() for leaf in leaves), node_depth=1, last_node=True).digest()

@@ -162,6 +162,18 @@ def test_a_sheet_may_have_no_header_and_a_footer(read):
     assert read(xlsx([None, "1", "2"]), header="false").accepted == [("1", "2")]
 
 
+@pytest.mark.parametrize("total", [["Total", 12345.5], [None, 12345.5]])
+def test_a_total_is_no_row_and_a_row_is_no_footer(read, total):
+    rows, properties = [["id", "x"], [1, 12000], [2, 345.5]], (ID, "name: x, logicalType: number")
+    content = xlsx(["Sales"], *([None, *row] for row in [*rows, total, ["In euros"]]))
+
+    undeclared, declared = read(content, *properties), read(content, *properties, footerLines=2)
+
+    assert undeclared.accepted == declared.accepted == [(1, 12000), (2, 345.5)] and not declared.rejected
+    assert [(place, "footerLines" in reason) for place, reason in reasons(undeclared)] == [(5, True), (6, True)]
+    assert "row 3 looks like data" in read(xlsx(*rows[:2], [7, 8]), *properties, footerLines=1).causes[0]
+
+
 def test_the_one_sheet_with_the_columns_is_read_and_the_others_are_reported(read):
     outcome = read(xlsx(["Read me"], sheets={"Empty": [], "Data": ROWS}))
 

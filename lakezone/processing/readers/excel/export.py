@@ -22,6 +22,7 @@ from .package import Position, check_package
 from .sheets import SheetTop, choose_sheet, rows_of
 
 Row = tuple[int, str, list[str]]  # its number in the sheet, its fault if any, and its cells
+_LAST_ROWS = 24
 
 
 def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> ExportedSheet:
@@ -32,11 +33,11 @@ def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> E
     file_format = contract.file_format
     if file_format.has_header:
         names, first_row = top.rows[top.header_index], top.header_index + 1
-        positions = column_positions(names, contract)
-        _refuse_rows_above(top, len(positions))
     else:
         names, first_row = _names_in_order(sheet, contract), 0
-        positions = column_positions(names, contract)
+    positions = column_positions(names, contract)
+    if file_format.has_header:
+        _refuse_rows_above(top, len(positions))
 
     unnamed = PLAIN_FORMATS if file_format.ignore_extra_columns else MUST_BE_EMPTY
     formats = [PLAIN_FORMATS if name.strip() else unnamed for name in names]
@@ -44,8 +45,9 @@ def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> E
         formats[position] = formats_for(contract.properties[index], file_format)
     cells = _marked_rows(sheet, formulas.get(sheet.name, set()))
     rows = _text_rows(islice(cells, first_row, None), formats, names if file_format.has_header else None)
-    count, footer_count = _write(rows, file_format.footer_lines, out)
-    return ExportedSheet(names, positions, count, max(first_row - 1, 0), footer_count, other_sheets)
+    count, *ends = _write(rows, file_format.footer_lines, out)
+    last_rows, footer = ([(number, [cell.strip() for cell in row]) for number, _, row in end] for end in ends)
+    return ExportedSheet(names, positions, count, max(first_row - 1, 0), last_rows, footer, other_sheets)
 
 
 def _open_workbook(file: Path, copy: Path) -> CalamineWorkbook:
@@ -124,16 +126,18 @@ def _text_rows(
             yield number, fault, cells
 
 
-def _write(rows: Iterator[Row], footer_rows: int, out: Path) -> tuple[int, int]:
-    """Writes all but the footer's rows. Returns how many it wrote, and how many it left out."""
+def _write(rows: Iterator[Row], footer_rows: int, out: Path) -> tuple[int, list[Row], list[Row]]:
+    """Writes all but the footer's rows. Returns how many it wrote, the last few of those, and the footer."""
     count = 0
     held_back: deque[Row] = deque()
+    last_rows: deque[Row] = deque(maxlen=_LAST_ROWS)
     with out.open("w", encoding="utf-8", newline="") as stream:
         write = csv.writer(stream).writerow
         for row in rows:
             held_back.append(row)
             if len(held_back) > footer_rows:
-                number, fault, cells = held_back.popleft()
+                last_rows.append(held_back.popleft())
+                number, fault, cells = last_rows[-1]
                 write([number, fault, *cells])
                 count += 1
-    return count, len(held_back)
+    return count, list(last_rows), list(held_back)

@@ -14,5 +14,6 @@ class ExportedSheet:
     positions: dict[int, int]  # each property's position in `names`, by its index in the contract
     count: int
     rows_above_header: int
-    rows_in_footer: int
+    last_rows: list[tuple[int, list[str]]]  # a few, each with its number
+    footer: list[tuple[int, list[str]]]  # the rows that `footerLines` left out
     other_sheets: tuple[int, ...]  # the numbers of those that hold something, and that no setting left out

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
-from python_calamine import CalamineSheet, CalamineWorkbook, SheetTypeEnum
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetTypeEnum
 
 from lakezone.contracts.contract import Contract, normalized_name
 from lakezone.processing.errors import UnreadableFileError
@@ -39,7 +39,7 @@ def choose_sheet(workbook: CalamineWorkbook, contract: Contract) -> tuple[Calami
     best: tuple[CalamineSheet, SheetTop] | None = None
     tops: list[SheetTop] = []
     for number in _sheet_numbers(workbook, contract.file_format.sheet):
-        sheet = workbook.get_sheet_by_index(number - 1, load_merged_cells=True)
+        sheet = _load_sheet(workbook, number)
         if sheet.start:
             tops.append(top := _read_top(number, sheet, contract))
             if not best or top.columns_named > best[1].columns_named:
@@ -68,10 +68,24 @@ def choose_sheet(workbook: CalamineWorkbook, contract: Contract) -> tuple[Calami
             "property sheet, or send each in a file of its own"
         )
     if sheet.height * sheet.width > MAX_CELLS:
-        raise UnreadableFileError(
-            f"its values span {sheet.height:,} rows and {sheet.width:,} columns, past the limit of {MAX_CELLS:,} cells"
-        )
+        raise _too_many_cells(top.number)
     return sheet, top, tuple(other.number for other in tops if other is not top)
+
+
+def _load_sheet(workbook: CalamineWorkbook, number: int) -> CalamineSheet:
+    try:
+        return workbook.get_sheet_by_index(number - 1, load_merged_cells=True)
+    except CalamineError as error:
+        if "limit exceeded" in str(error):
+            raise _too_many_cells(number) from None
+        raise
+
+
+def _too_many_cells(number: int) -> UnreadableFileError:
+    return UnreadableFileError(
+        f"the values of sheet {number} span more than the limit of {MAX_CELLS:,} cells: "
+        "clear any stray cell far from the rest, or send it as CSV"
+    )
 
 
 def _sheet_numbers(workbook: CalamineWorkbook, wanted: str | None) -> list[int]:

@@ -9,14 +9,16 @@ from pathlib import Path
 from lakezone.contracts.contract import TEMPORAL_KINDS, Contract, FileFormat, Property
 from lakezone.contracts.text_forms import EPOCH_FORMATS, date_format
 from lakezone.processing.checks.casts import cast_sql
-from lakezone.processing.database import literal
+from lakezone.processing.database import Database, literal
 
 from ..columns import column_set
+from ..delimited.footer import UNDECLARED_FOOTER
 from ..file_kinds import XLS, XLSB, XLSX, FileKind
 from ..limits import MAX_ROW_BYTES
 from ..rows import FileRows, pick_lines
 from ..separate_process import call_separately
 from .exported import ExportedSheet
+from .totals import LastRows
 
 _CONTENT_TYPES = {
     XLSX: "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
@@ -25,7 +27,7 @@ _CONTENT_TYPES = {
 }
 
 
-def read_workbook(kind: FileKind, file: Path, contract: Contract, scratch: Path) -> FileRows:
+def read_workbook(kind: FileKind, database: Database, file: Path, contract: Contract, scratch: Path) -> FileRows:
     """Returns a query for the rows of the one sheet that holds the dataset."""
     out = scratch / "sheet.csv"
     sheet: ExportedSheet = call_separately("Excel", "excel.export.export_sheet", file, kind.name, contract, out)
@@ -40,23 +42,28 @@ def read_workbook(kind: FileKind, file: Path, contract: Contract, scratch: Path)
     for index, column in enumerate(contract.properties):
         cell = f"c{sheet.positions[index]}" if index in sheet.positions else "NULL::VARCHAR"
         values += f", {_iso_text_sql(cell, column, contract.file_format)} AS v{index}"
-    columns = dict.fromkeys(["number", "fault", *(f"c{position}" for position in range(len(sheet.names)))], "VARCHAR")
+    columns = {"number": "INTEGER", "fault": "VARCHAR"} | {f"c{n}": "VARCHAR" for n in range(len(sheet.names))}
     source = (
         f"read_csv({literal(out)}, auto_detect = false, header = false, delim = ',', quote = '\"', escape = '\"', "
         f"new_line = '\\r\\n', parallel = false, max_line_size = {5 * MAX_ROW_BYTES}, "
         f"buffer_size = {10 * MAX_ROW_BYTES}, hive_partitioning = false, columns = {columns})"
     )
+    last_rows = LastRows(database, source, sheet, contract)
+    last_rows.refuse_a_row_as_footer()
+    fault = "fault"
+    if total := last_rows.first_total():
+        fault = f"CASE WHEN number >= {total} THEN {literal(UNDECLARED_FOOTER)} ELSE fault END"
     used = set(sheet.positions.values())
     ignored = [name for position, name in enumerate(sheet.names) if name.strip() and position not in used]
     return FileRows(
-        f"SELECT fault{values} FROM {source}",
+        f"SELECT {fault} AS fault{values} FROM {source}",
         originals,
         sheet.count,
         _CONTENT_TYPES[kind],
         typed_in_file=frozenset(i for i, column in enumerate(contract.properties) if column.kind in TEMPORAL_KINDS),
         place_unit="row",
         lines_above_header=sheet.rows_above_header,
-        lines_in_footer=sheet.rows_in_footer,
+        lines_in_footer=len(sheet.footer),
         ignored_columns=(*ignored, *(f"all of sheet {number}" for number in sheet.other_sheets)),
         column_set=column_set(sheet.names, contract),
     )
