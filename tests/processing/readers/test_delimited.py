@@ -3,6 +3,7 @@ from decimal import Decimal
 
 import pytest
 
+from lakezone.processing.errors import ProcessingError
 from lakezone.processing.readers.delimited.odd_rows import OddRowReader
 from tests.processing.helpers import CLEAN_ROWS
 from tests.processing.readers.sample_files import SAME_ROWS, TWO_STRINGS, csv_text
@@ -197,3 +198,22 @@ def test_a_quote_that_is_declared_as_its_own_escape_ends_all_doubt(workdir):
     contract = replace(contract, file_format=replace(contract.file_format, escape='"'))
 
     assert workdir.process(numbered([r'"a\\b"', '"x\n2,y"']), contract).accepted == [(0, r"a\\b"), (1, "x\n2,y")]
+
+
+@pytest.mark.parametrize(("last_line", "cause"), [(b"9,\xe9", "not UTF-8"), (b"name,id", "line 200002 is a header")])
+def test_a_fault_far_into_a_file_is_named_and_no_row_before_it_is_kept(workdir, last_line, cause):
+    text = b"id,name\n" + b"1,some text that fills the line up to about sixty bytes\n" * 200_000 + last_line
+
+    outcome = workdir.process(text, workdir.contract(*ID_AND_NAME))
+
+    assert outcome.accepted == [] and cause in outcome.causes[0]
+
+
+def test_a_failing_disk_is_not_blamed_on_the_file(workdir, monkeypatch):
+    def fail(*_):
+        raise OSError("the disk failed")
+
+    monkeypatch.setattr("lakezone.processing.readers.delimited.blocks.parse_rows", fail)
+
+    with pytest.raises((OSError, ProcessingError), match="the disk failed"):
+        workdir.process("id,name\n1,Ann\n", workdir.contract(*ID_AND_NAME))

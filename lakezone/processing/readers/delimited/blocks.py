@@ -85,13 +85,14 @@ class BlockReader:
         needs_check = width == 1 or self._dialect.may_need_judging(text)
         if needs_check and not matches(text, self._dialect.plain_text_regex(width)):
             return None
-        if self._dialect.is_padded and matches(text, r"(?:^|[\r\n]) +[\r\n]"):
-            return None  # without its padding this line would be empty, and Arrow would not count it
         try:
             cells = parse_rows(text, self._dialect, width)
         except pyarrow.ArrowInvalid:
             return None
-        return Block(text, BlockOutline(len(text), first_line, count_lines(text), len(cells)), cells, {})
+        line_count = count_lines(text)
+        if self._dialect.is_padded and line_count > len(cells) and matches(text, r"(?:^|[\r\n]) +[\r\n]"):
+            return None  # a line of spaces counts as a blank row, and Arrow skipped it once its padding was gone
+        return Block(text, BlockOutline(len(text), first_line, line_count, len(cells)), cells, {})
 
     def _read_carefully(self, text: bytes, start: int, end: int, first_line: int) -> Block:
         """Reads from `start` to about `end`. An odd row may go past that, and many faulty ones may stop it early."""

@@ -72,7 +72,12 @@ class Dialect:
     def plain_rows(self, width: int) -> re.Pattern[bytes]:
         """Matches empty lines, and rows of `width` fields about which there is nothing to judge."""
         delimiter = _hex(self.delimiter)
-        field = rf"(?>{self._plain_field(width)}(?=[{delimiter}\r\n]))"
+        forms = self._plain_field(width)
+        if self.quote and width > 1:  # a value took in no rows if none of its lines has a row's number of fields
+            cell = rf"[^{delimiter}\r\n]*+"
+            harmless_break = rf"[\r\n](?!(?:{cell}{delimiter}){{{width - 1}}}{cell}[\r\n])"
+            forms += "|" + self._field_forms("", self._quoted(without="\r\n", but_with=harmless_break))
+        field = rf"(?>(?:{forms})(?=[{delimiter}\r\n]))"
         row = f"{field}(?:{delimiter}{field}){{{width - 1}}}"
         if width > 1:  # a row with no quote or escape is matched three times as fast by a form with no choices in it
             bare = rf"[^{_hex(self.delimiter + self.quote + self.escape)}\r\n]*+"
@@ -80,7 +85,7 @@ class Dialect:
         return re.compile(rf"(?>[\r\n]++|(?!{BYTE_ORDER_MARK.decode()}){row}[\r\n]++)*".encode())
 
     def plain_text_regex(self, width: int) -> str:
-        """Returns the RE2 expression for text that `plain_rows` would match whole, if its rows had the right width."""
+        """Returns the RE2 expression for text that has only plain fields. It does not count the fields of a row."""
         return _for_re2(rf"^(?:{self._plain_field(width)}[{_hex(self.delimiter)}\r\n])*$")
 
     def may_need_judging(self, text: bytes) -> bool:
@@ -89,12 +94,23 @@ class Dialect:
 
     def without_padding(self, rows: bytes) -> bytes:
         """Removes the spaces before each field of well-formed rows."""
-        unquoted, quoted = self._take_apart(rows.lstrip(b" "))
-        for mark in (self.delimiter.encode(), b"\n", b"\r"):
-            unquoted = unquoted.replace(mark + b" ", mark)
-            if mark + b" " in unquoted:
-                unquoted = re.sub(re.escape(mark) + b" +", mark.replace(b"\\", b"\\\\"), unquoted)
-        return _put_together(unquoted, quoted)
+        quote, rows = self.quote.encode(), rows.lstrip(b" ")
+        if not quote or quote not in rows:
+            return self._without_spaces_after_marks(rows)
+        if self.escape and self.escape.encode() in rows:
+            unquoted, quoted = self._take_apart(rows)
+            return _put_together(self._without_spaces_after_marks(unquoted), quoted)
+        parts = rows.split(quote)  # here every quote opens or closes, so every other part is outside quotes
+        parts[::2] = self._without_spaces_after_marks(quote.join(parts[::2])).split(quote)
+        return quote.join(parts)
+
+    def _without_spaces_after_marks(self, text: bytes) -> bytes:
+        delimiter = self.delimiter.encode()
+        text = text.replace(delimiter + b" ", delimiter)
+        for mark in (delimiter, b"\n", b"\r"):
+            if b" " in text and mark in text and mark + b" " in text:
+                text = re.sub(re.escape(mark) + b" +", mark.replace(b"\\", b"\\\\"), text)
+        return text
 
     @cached_property
     def every_escape_counts_regex(self) -> str:

@@ -116,7 +116,7 @@ class _BatchStream:
 
     def __init__(self, delimited: DelimitedFile) -> None:
         self._delimited = delimited
-        self.failure: Exception | None = None
+        self.failure: BaseException | None = None
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         return pyarrow.RecordBatchReader.from_batches(self._delimited.schema, self._batches()).__arrow_c_stream__()
@@ -124,7 +124,7 @@ class _BatchStream:
     def _batches(self) -> Iterator[pyarrow.RecordBatch]:
         try:
             yield from _joined(self._delimited.batches())
-        except Exception as error:  # DuckDB passes on only its text
+        except (Exception, KeyboardInterrupt, SystemExit) as error:  # DuckDB passes on only its text
             self.failure = error
             raise
 
