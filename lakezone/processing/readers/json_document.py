@@ -214,6 +214,12 @@ class JsonDocument:
         return sorted(places, key=lambda place: -place.known_keys)
 
 
+def likeliest_path(places: list[LikelyRows]) -> str | None:
+    """Returns the first place's path, unless another is as likely: keys that each hold rows may be data."""
+    is_tie = len(places) > 1 and places[0].known_keys == places[1].known_keys
+    return places[0].path if places and not is_tie else None
+
+
 def clipped_row(data: JsonBytes, start: int, end: int) -> bytes:
     """Returns a row's text. Of a row that is too long, it returns just enough to show that."""
     most = MAX_ROW_BYTES + 16

@@ -3,14 +3,13 @@
 import json
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 from decimal import Decimal
 from typing import Any
 
 from lakezone.contracts.contract import JSON_KINDS
 
 from .field_names import Field, FieldMatcher, RowFaultError, rows_at_advice
-from .json_document import JsonDocument
+from .json_document import JsonDocument, likeliest_path
 
 NOT_JSON = "the row is not valid JSON"
 EXACT_KINDS = ("integer", "decimal")
@@ -38,7 +37,7 @@ class JsonRowParser:
         self._matcher = matcher
         self._contract = matcher.contract
         self._likely_path: str | None = None
-        self._rows_searched = 0
+        self._paths_found: list[str | None] = []
 
     def values(self, text: str) -> dict[int, str | None]:
         """Returns the text of each value by its property's index, or raises RowFaultError."""
@@ -101,13 +100,13 @@ class JsonRowParser:
         return _compact_json(value)
 
     def _rows_inside(self, text: str) -> str | None:
-        """Returns where the rows seem to be, going by the first few objects that were no rows."""
-        if not self._likely_path and self._rows_searched < _MOST_ROWS_SEARCHED:
-            self._rows_searched += 1
-            with suppress(IndexError):
-                if path := JsonDocument(text.encode()).likely_rows(self._matcher)[0].path:
-                    rows_at = self._contract.file_format.rows_at
-                    self._likely_path = f"{rows_at}.{path}" if rows_at else path
+        """Returns where the rows seem to be, once two objects agree. A key that only one of them has may be data."""
+        if not self._likely_path and len(self._paths_found) < _MOST_ROWS_SEARCHED:
+            path = likeliest_path(JsonDocument(text.encode()).likely_rows(self._matcher))
+            if path and path in self._paths_found:
+                rows_at = self._contract.file_format.rows_at
+                self._likely_path = f"{rows_at}.{path}" if rows_at else path
+            self._paths_found.append(path)
         return self._likely_path
 
 

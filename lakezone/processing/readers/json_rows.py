@@ -18,7 +18,15 @@ from lakezone.processing.errors import UnreadableFileError
 from .field_names import FieldMatcher, rows_at_advice
 from .field_spool import FieldSpool, batch_bytes, batch_rows
 from .json_batches import AFTER_A_ROW, BatchParser, TextBatch, count_valid, text_array
-from .json_document import InvalidJsonError, JsonBytes, JsonDocument, RowsNotFoundError, Run, clipped_row
+from .json_document import (
+    InvalidJsonError,
+    JsonBytes,
+    JsonDocument,
+    RowsNotFoundError,
+    Run,
+    clipped_row,
+    likeliest_path,
+)
 from .json_members import compute, int32
 from .json_parser import NOT_JSON
 from .limits import MAX_ROW_BYTES, MIB
@@ -120,7 +128,7 @@ def _refuse_an_envelope(data: JsonBytes, matcher: FieldMatcher) -> None:
     for place in places if document.is_at_end else ():
         is_unused = matcher.field(place.path.partition(".")[0])[:2] == (None, False)
         if place.known_keys > own_keys and is_unused and (place.is_array or not own_keys):
-            raise UnreadableFileError(f"its rows are inside an object: {rows_at_advice(place.path)}")
+            raise UnreadableFileError(f"its rows are inside an object: {rows_at_advice(likeliest_path(places))}")
 
 
 @contextmanager
@@ -138,9 +146,9 @@ def _explained_errors(data: JsonBytes, matcher: FieldMatcher) -> Iterator[None]:
         raise UnreadableFileError("its JSON is nested too deeply") from None
     except RowsNotFoundError as error:
         rows_at, advice = matcher.contract.file_format.rows_at, ""
-        with suppress(InvalidJsonError, RecursionError, IndexError):
-            path = JsonDocument(data, _start_of_text(data)).likely_rows(matcher)[0].path
-            if path != rows_at:
+        with suppress(InvalidJsonError, RecursionError):
+            path = likeliest_path(JsonDocument(data, _start_of_text(data)).likely_rows(matcher))
+            if path not in (None, rows_at):
                 advice = f": {rows_at_advice(path)}" if path else ": remove rowsAt, since the rows are at the top"
         raise UnreadableFileError(f"its {rows_at!r}, which rowsAt names, {error}{advice}") from None
 

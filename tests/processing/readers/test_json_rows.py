@@ -58,6 +58,7 @@ def test_rows_at_finds_the_rows_in_an_envelope(workdir, rows_at, document):
         ({"extraColumns": "ignore"}, '{"a": "batch", "rows": [{"a": 1, "b": 2}]}', "seems to be 'rows'"),
         ({}, '{"ann@example.com": [{"a": 1}]}', "set rowsAt to the path of the rows, or correct"),
         ({"rowsAt": "data"}, '{"rows": [{"a": 1}]}', "is missing: set rowsAt to the path of the rows, which seems"),
+        ({}, '{"ann": {"a": 1}, "bob": {"a": 2}}', "set rowsAt to the path of the rows, or correct"),
         ({"rowsAt": "data"}, '[{"a": 1}]', "remove rowsAt"),
         ({"rowsAt": "data"}, '{"data": null, "errors": []}', "holds neither an array nor an object"),
         ({"rowsAt": "data"}, '{"data": [{"a": 1}], "data": []}', "is given twice"),
@@ -71,11 +72,12 @@ def test_a_document_whose_rows_are_not_found_is_rejected_with_the_cause(workdir,
 
 @pytest.mark.parametrize("extra", ["ignore", "reject"])
 def test_lines_that_are_envelopes_are_rejected_and_not_read_as_empty_rows(workdir, extra):
-    content = lines(*[{"data": [{"a": "1"}]}] * 2)
+    content = lines(*({key: [{"a": "1"}]} for key in ("ann", "data", "data")))
 
     read = read_rows(workdir, "a.json", content, workdir.contract(*TWO_STRINGS, extraColumns=extra))
 
-    assert len(read.faults) == 2 and all("rowsAt" in fault and "'data'" in fault for fault in read.faults)
+    assert ["rowsAt" in fault for fault in read.faults] == [True] * 3
+    assert "'data'" in read.faults[2] and "ann" not in str(read.faults)
 
 
 def test_a_dotted_path_is_followed_and_a_key_with_a_dot_still_matches(workdir):
