@@ -15,6 +15,7 @@ from lakezone.starter.project import write_project
 
 from .access_commands import can, who_can
 from .check_command import check
+from .contract_command import contract
 from .diff_command import diff
 from .doctor_command import doctor
 from .lake_commands import deliver, run
@@ -89,7 +90,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 _ON_THE_CONFIG = (init, plan, check, can, who_can, access, diff, report)
-_ON_DATA = (deliver, run, show, process, transform)
+_ON_DATA = (deliver, run, show, contract, process, transform)
 for command in (*_ON_THE_CONFIG, *_ON_DATA, doctor, verify, share, image, schemas):
     app.command()(command)
 

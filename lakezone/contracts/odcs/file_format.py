@@ -84,11 +84,18 @@ def _footer_lines(node: Node | None) -> int:
 def _encoding(node: Node | None) -> str:
     if not node:
         return "utf-8"
-    try:
-        "a".encode(text(node))  # unlike lookup, this refuses a codec that is not for text, such as base64
-        return codecs.lookup(text(node)).name.removesuffix("-sig")
-    except (LookupError, ValueError):
+    if not (encoding := text_encoding(text(node))):
         refuse(node, f"unknown encoding {quoted(text(node))}", "use a name such as utf-8, windows-1252 or utf-16")
+    return encoding
+
+
+def text_encoding(name: str) -> str | None:
+    """Returns the one name that a contract keeps for an encoding, or None if it is no encoding of text."""
+    try:
+        "a".encode(name)  # unlike lookup, this refuses a codec that is not for text, such as base64
+        return codecs.lookup(name).name.removesuffix("-sig")
+    except (LookupError, ValueError):
+        return None
 
 
 def _delimiter(node: Node | None) -> str | None:

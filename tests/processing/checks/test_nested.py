@@ -4,7 +4,6 @@ import json
 from datetime import date
 
 import pyarrow
-import pytest
 from pyarrow import parquet
 
 from lakezone.contracts.contract import Contract
