@@ -13,6 +13,7 @@ from lakezone.contracts.odcs.reader import read_contract
 from lakezone.processing.spec import IngestDataset, InputSpec, IntegrationSpec, ProductDatasetSpec, ProductSpec, encode
 from lakezone.starter.image import write_build_context
 from tests.processing.helpers import CLEAN_CSV, ORDERS, table_rows
+from tests.processing.readers.sample_files import TABLE, xlsx
 from tests.support.project import ROOT
 from tests.support.tools import python_environment
 
@@ -32,6 +33,7 @@ def test_the_job_runs_on_what_the_dockerfile_copies_and_installs(workdir):
     layers = ("raw", "enriched", "error", "metadata", "curated")
     raw, enriched, error, metadata, curated = (str(workdir.path / layer) for layer in layers)
     workdir.write("raw/LoadTS=20260101000000/a.gz", gzip.compress(CLEAN_CSV.encode()))
+    workdir.write("raw/LoadTS=20260101000000/b.xlsx", xlsx(TABLE[0], [4, "Pier"]))
     guid = "11111111-2222-4333-8444-555555555555"
     workdir.write("raw/LoadTS=20260101000000/_delivered.json", json.dumps({"folder": "", "run": guid}))
     orders = IngestDataset("o", "general", "master", read_contract(ORDERS), raw, enriched, error, metadata)
@@ -44,7 +46,9 @@ def test_the_job_runs_on_what_the_dockerfile_copies_and_installs(workdir):
         environment = {"LAKEZONE_SPEC": encode(spec), "AZURE_CLIENT_ID": guid, "PATH": os.environ["PATH"]}
         subprocess.run([python, *arguments], cwd=app, env=environment, check=True)
     subprocess.run(
-        [python, "-c", "from lakezone.processing.storage import lake_folder; import fastavro"], cwd=app, check=True
+        [python, "-c", "from lakezone.processing.storage import lake_folder; import fastavro, cramjam"],
+        cwd=app,
+        check=True,
     )
 
-    assert table_rows(curated) == [(3,)]
+    assert table_rows(curated) == [(4,)]

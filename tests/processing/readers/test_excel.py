@@ -174,6 +174,14 @@ def test_a_total_is_no_row_and_a_row_is_no_footer(read, total):
     assert "row 3 looks like data" in read(xlsx(*rows[:2], [7, 8]), *properties, footerLines=1).causes[0]
 
 
+def test_headings_above_the_header_are_skipped_and_a_row_there_is_not(read):
+    def outcome(first_row):
+        return read(xlsx(first_row, ["id", "x"], [1, "a"]), ID, "name: x, logicalType: string")
+
+    assert outcome(["Key", "Details"]).accepted == [(1, "a")]
+    assert "row 1 is above the header" in outcome([2, "b"]).causes[0]
+
+
 def test_the_one_sheet_with_the_columns_is_read_and_the_others_are_reported(read):
     outcome = read(xlsx(["Read me"], sheets={"Empty": [], "Data": ROWS}))
 

@@ -10,7 +10,7 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError
 
-from lakezone.contracts.contract import Contract
+from lakezone.contracts.contract import TEMPORAL_KINDS, Contract
 from lakezone.processing.errors import UnreadableFileError
 
 from ..columns import column_positions
@@ -23,6 +23,7 @@ from .sheets import SheetTop, choose_sheet, rows_of
 
 Row = tuple[int, str, list[str]]  # its number in the sheet, its fault if any, and its cells
 _LAST_ROWS = 24
+_KINDS_WITH_DIGITS = ("integer", "decimal", "float", *TEMPORAL_KINDS)
 
 
 def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> ExportedSheet:
@@ -37,7 +38,7 @@ def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> E
         names, first_row = _names_in_order(sheet, contract), 0
     positions = column_positions(names, contract)
     if file_format.has_header:
-        _refuse_rows_above(top, len(positions))
+        _refuse_rows_above(top, positions, contract)
 
     unnamed = PLAIN_FORMATS if file_format.ignore_extra_columns else MUST_BE_EMPTY
     formats = [PLAIN_FORMATS if name.strip() else unnamed for name in names]
@@ -58,13 +59,18 @@ def _open_workbook(file: Path, copy: Path) -> CalamineWorkbook:
         raise UnreadableFileError(f"it is {ENCRYPTED_OFFICE.name}: {ENCRYPTED_OFFICE.advice}") from None
 
 
-def _refuse_rows_above(top: SheetTop, column_count: int) -> None:
+def _refuse_rows_above(top: SheetTop, positions: dict[int, int], contract: Contract) -> None:
     """Refuses a row above the header that looks like data. Such rows are skipped, so it would be lost.
 
-    A title often has a label and its value, so two cells are enough only if they are the whole row.
+    A title may be a label and its value, or headings over groups of columns, with words where rows have digits.
     """
+    most_in_a_title = max(len(positions) / 2, min(len(positions) - 1, 2), 1)
+    with_digits = [at for index, at in positions.items() if contract.properties[index].kind in _KINDS_WITH_DIGITS]
+    null_values = contract.file_format.null_values
     for number, row in enumerate(top.rows[: top.header_index], 1):
-        if sum(bool(cell.strip()) for cell in row) > max(column_count / 2, min(column_count - 1, 2), 1):
+        typed_text = "".join(row[at] for at in with_digits if row[at] not in null_values).strip()
+        is_headings = typed_text and not any(map(str.isdigit, typed_text))
+        if not is_headings and sum(bool(cell.strip()) for cell in row) > most_in_a_title:
             raise UnreadableFileError(
                 f"row {number} is above the header and could be data: remove it, or move it below"
             )
