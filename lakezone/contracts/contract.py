@@ -125,7 +125,7 @@ class Contract:
     table: tuple[str, ...] = ()  # the object's name and any other physicalName, by which a rule's SQL reads the rows
     rules: tuple[DeliveryRule, ...] = ()
     max_age_seconds: int | None = None  # how long the table may go without a delivery
-    unenforced: tuple[str, ...] = ()  # labels of the rules for other engines, which the dataset allows
+    unenforced: tuple[str, ...] = ()  # labels of what the contract promises and lakezone does not check
     # The files of reference data, as paths on the machine that read the contract. Their values are in the properties,
     # so JSON leaves them out.
     reference_files: Annotated[tuple[Path, ...], Field(exclude=True)] = field(default=(), compare=False)
