@@ -1,6 +1,10 @@
 """Describes a delivery's record in words."""
 
+from collections import defaultdict
+from collections.abc import Iterator
 from typing import Any
+
+from lakezone.core.phrases import first_few
 
 from .output import count
 
@@ -16,6 +20,24 @@ def delivery_lines(record: dict[str, Any]) -> list[str]:
             lines.append(f"Rejected {name} whole: {file['rejected']}")
         if "skipped" in file:
             lines.append(f"Skipped {name}: {file['skipped']}")
+    lines += _column_lines(record["files"])
     if repeated := record.get("files_sent_twice"):
         lines.append(f"Skipped {count(repeated, 'file')} that another delivery repeats or replaces.")
     return lines + [f"Not enforced: {rule}" for rule in record.get("unenforced", ())]
+
+
+def _column_lines(files: list[dict[str, Any]]) -> Iterator[str]:
+    """Says which properties were absent and which columns were ignored, once for all the files that are alike."""
+    alike: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
+    for file in files:
+        ignored = list(map(repr, file.get("ignored", ())))
+        if ignored and (unnamed := file["columns_ignored"] - len(ignored)):
+            ignored.append(f"{unnamed} more")
+        alike[", ".join(file.get("absent", ())), ", ".join(ignored)].append(file.get("name", "a file"))
+    for (absent, ignored), names in alike.items():
+        if absent:
+            yield f"Absent from {first_few(names)}, and so null: {absent}."
+        if ignored:
+            yield f"Ignored in {first_few(names)}, by extraColumns: {ignored}."
+        if absent and ignored:
+            yield "  If one was renamed, give its property that name as physicalName."

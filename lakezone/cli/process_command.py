@@ -12,7 +12,7 @@ import typer
 
 from lakezone.azure.errors import ProviderError
 from lakezone.contracts.odcs.reader import read_contract
-from lakezone.processing.errors import HoldError, ProcessingError
+from lakezone.processing.errors import HoldError, ProcessingError, resource_shortage
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.storage.client import StorageClient
 
@@ -47,18 +47,28 @@ def sign_in_from_environment() -> Any:
 @contextmanager
 def reporting_processing_errors() -> Iterator[None]:
     """Turns an error of the job's code into a message and an exit code. Whoever reads it already holds the data."""
-    import duckdb
-
     try:
-        with reporting_bad_input():
+        with reporting_bad_input(), _naming_shortages():
             yield
     except HoldError as error:
         typer.echo(str(error), err=True)
         raise typer.Exit(FINDING) from None
     except ProcessingError as error:
         refuse(f"{error}\n{error.detail}".strip())
-    except duckdb.Error as error:
-        refuse(f"DuckDB could not finish: {error}")
+    except typer.Exit:
+        raise
+    except Exception as error:  # a traceback exits with 1, which would say that rows were rejected
+        refuse(f"The run failed with {type(error).__name__}: {next(iter(str(error).splitlines()), '')}")
+
+
+@contextmanager
+def _naming_shortages() -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:
+        if shortage := resource_shortage(error):
+            raise ProcessingError(shortage) from None
+        raise
 
 
 def process(

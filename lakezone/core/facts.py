@@ -153,6 +153,8 @@ class TableFacts(Record):
     accept: list[str] = []
     discard: list[str] = []
     rebuild: int = 0
+    # The columns that are a `number` of no size. A table that stores one with nine decimal places keeps it so.
+    plain_numbers: list[str] = stored_as("plainNumbers", default=[])
 
 
 class ValidatedDatasetFacts(ArrivingDatasetFacts):

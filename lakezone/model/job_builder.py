@@ -1,7 +1,7 @@
 """Works out each owner's job from its datasets, contracts and SQL."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from graphlib import TopologicalSorter
 
 from lakezone import registry
@@ -10,7 +10,7 @@ from lakezone.config.platform import PlatformConfig
 from lakezone.config.product_checks import FoundDataset, find_input
 from lakezone.config.product_columns import DatasetLineage
 from lakezone.config.products import ProductDatasetConfig
-from lakezone.contracts.contract import sql_type
+from lakezone.contracts.contract import PLAIN_NUMBER_SCALE, Property, sql_type
 from lakezone.core.facts import InputFacts, ProducedDatasetFacts
 from lakezone.core.layers import DELIVERY_MARKER, FINISHED_MARKER, LAYER_ACCOUNT, Layer, dataset_folder
 from lakezone.core.naming import Names, digest, factory_object_name
@@ -64,7 +64,7 @@ class JobBuilder:
             if not (contract := self.attachments.contracts.get((zone, owner.name, dataset.name))):
                 continue
             curators = tuple(dataset.config.curators or default_curators)
-            columns = {column.name: sql_type(column) for column in contract.properties}
+            columns = {column.name: _type_in_a_new_table(column) for column in contract.properties}
             validated.append(ValidatedDataset(dataset, contract.personal, curators, columns))
             work.append(
                 spec.IngestDataset(
@@ -206,6 +206,10 @@ class JobBuilder:
     def _url(self, zone: str, layer: Layer, folder: str, container: str | None = None) -> str:
         account = self.names[zone].storage_account(LAYER_ACCOUNT[layer])
         return f"abfss://{container or layer}@{account}.dfs.core.windows.net/{folder}"
+
+
+def _type_in_a_new_table(column: Property) -> str:
+    return sql_type(replace(column, scale=PLAIN_NUMBER_SCALE) if column.is_plain_number else column)
 
 
 def _layer_of(found: FoundDataset) -> Layer:

@@ -30,4 +30,5 @@ def _facts_of(dataset: spec.IngestDataset) -> TableFacts:
         accept=list(dataset.accept),
         discard=list(dataset.discard),
         rebuild=dataset.rebuild,
+        plain_numbers=[column.name for column in dataset.contract.properties if column.is_plain_number],
     )

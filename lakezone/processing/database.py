@@ -7,7 +7,11 @@ import duckdb
 
 Database = duckdb.DuckDBPyConnection
 
-WORKING_MEMORY = "1300MB"  # for validating and merging. Beyond this DuckDB spills to the scratch folder
+_WORKING_MEGABYTES = 1300
+WORKING_MEMORY = (
+    f"{_WORKING_MEGABYTES}MB"  # for validating and merging. Beyond this DuckDB spills to the scratch folder
+)
+_MOST_COLUMNS_IN_PARALLEL, _MOST_COLUMNS_GIVEN_ROOM = 500, 2000
 
 
 def connect(scratch: Path, memory_limit: str | None = None) -> Database:
@@ -23,6 +27,16 @@ def connect(scratch: Path, memory_limit: str | None = None) -> Database:
     database = duckdb.connect(config=config)
     database.execute("SET GLOBAL TimeZone = 'UTC'; SET enable_progress_bar = false")
     return database
+
+
+def make_room_for(database: Database, columns: int) -> None:
+    """Fits a database with WORKING_MEMORY to a very wide table.
+
+    Each thread keeps blocks of memory for each column, which it can't spill, however few the rows are.
+    """
+    if columns > _MOST_COLUMNS_IN_PARALLEL:
+        megabytes = _WORKING_MEGABYTES + min(columns, _MOST_COLUMNS_GIVEN_ROOM) // 2
+        database.execute(f"SET threads = 1; SET memory_limit = '{megabytes}MB'")
 
 
 def literal(value: object) -> str:

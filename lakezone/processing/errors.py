@@ -1,5 +1,11 @@
 """The job's errors. Their messages reach logs and metadata, so they never hold a row's values."""
 
+import re
+
+# How the operating system, DuckDB, Arrow and deltalake word these. They share no class of error.
+_NO_DISK = re.compile("No space left on device|Disk quota exceeded|File too large|max_temp_directory_size")
+_NO_MEMORY = re.compile(r"(Memory|OutOfMemory|ArrowMemory)(Error|Exception)\b|.*(Out of Memory Error|bad_alloc)")
+
 
 class ProcessingError(Exception):
     """Stops the work on a delivery or a dataset, because of bad input."""
@@ -45,3 +51,13 @@ class HoldError(ProcessingError):
 
 class UnreadableFileError(Exception):
     """A file can't be read, so the whole of it goes to the error layer. The message says why."""
+
+
+def resource_shortage(error: BaseException) -> str | None:
+    """Returns a sentence if an error, or one behind it, means a full disk or too little memory."""
+    if _NO_DISK.search(str(error)):
+        return "The disk is full. The temporary folder must hold a delivery, all that it unpacks to, and its rows."
+    if _NO_MEMORY.match(f"{type(error).__name__} {error}"):
+        return "There is too little memory for this work. Send smaller deliveries."
+    earlier = error.__cause__ or error.__context__
+    return resource_shortage(earlier) if earlier else None

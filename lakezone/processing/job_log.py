@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from .errors import ProcessingError, StorageError
+from .errors import ProcessingError, StorageError, resource_shortage
 
 Event = dict[str, Any]
 # Takes an event, and for a failure also the error, whose own text is only for someone who already holds the data.
@@ -48,6 +48,8 @@ def safe_cause(error: Exception) -> str:
         return f"Storage: {error.code}."
     if isinstance(error, ProcessingError):
         return str(error)
+    if shortage := resource_shortage(error):
+        return shortage
     if isinstance(error, OSError) and error.strerror:
         return error.strerror
     frame = traceback.extract_tb(error.__traceback__)[-1]

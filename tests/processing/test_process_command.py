@@ -1,6 +1,10 @@
+import errno
 import hashlib
 import json
+from unittest.mock import Mock
 
+import duckdb
+import pytest
 from typer.testing import CliRunner
 
 from lakezone.cli import process_command
@@ -88,3 +92,49 @@ def test_it_signs_in_and_reads_and_writes_the_lake(services, monkeypatch):
     assert (result.exit_code, json.loads(result.stdout)["rows_accepted"]) == (0, 3)
     assert services.table_rows(lake_url("workspace", "data/lab/general/try/enriched")) == CLEAN_ROWS
     assert denied.exit_code == 2 and "ACLs" in denied.stderr
+
+
+def test_the_output_and_the_record_name_an_absent_property_and_an_ignored_column(workdir):
+    contract = workdir.contract_file(
+        "name: id, logicalType: integer", "name: email, logicalType: string", extraColumns="ignore"
+    )
+
+    result = process(workdir.write("a.csv", "id,e_mail_address\n1,a@example.com\n"), workdir.out, contract=contract)
+
+    (file,) = json.loads(next(workdir.out.glob("metadata/*.json")).read_text())["files"]
+    assert (file["absent"], file["ignored"]) == (["email"], ["e_mail_address"])
+    assert "Absent from a.csv, and so null: email." in result.stdout and "'e_mail_address'" in result.stdout
+
+
+@pytest.mark.parametrize(
+    ("error", "words"),
+    [
+        (OSError(errno.ENOSPC, "No space left on device"), "The disk is full"),
+        (duckdb.IOException("Could not write file: No space left on device"), "The disk is full"),
+        (duckdb.OutOfMemoryException("Out of Memory Error: failed\n\nPossible solutions"), "too little memory"),
+        (MemoryError(), "too little memory"),
+        (KeyError("a\nb"), "The run failed with KeyError"),
+    ],
+)
+def test_a_run_that_fails_exits_2_with_one_line(workdir, monkeypatch, error, words):
+    monkeypatch.setattr("lakezone.processing.checks.validation.write_parquet", Mock(side_effect=error))
+
+    result = process(workdir.write("orders.csv", CLEAN_CSV), workdir.out)
+
+    (line,) = result.stderr.splitlines()
+    assert result.exit_code == 2 and words in line
+
+
+@pytest.mark.slow
+def test_two_thousand_columns_are_checked_and_merged(workdir):
+    names = [f"c{number}" for number in range(1, 2000)]
+    key = "name: id, logicalType: integer, primaryKey: true"
+    contract = workdir.contract_file(key, *(f"name: {name}, logicalType: string" for name in names))
+
+    for text, keys in (("first", range(300)), ("second", range(200, 400))):
+        lines = [",".join([str(key), *[f"{text} text of {key}"] * len(names)]) for key in keys]
+        file = workdir.write(f"{text}.csv", "\n".join([",".join(["id", *names]), *lines]))
+        assert process(file, workdir.out, contract=contract).exit_code == 0
+
+    rows = dict(table_rows(workdir.out / "enriched", ["id", "c1999"]))
+    assert (len(rows), rows[199], rows[200]) == (400, "first text of 199", "second text of 200")

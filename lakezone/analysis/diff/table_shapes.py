@@ -3,7 +3,8 @@
 import json
 from collections.abc import Callable, Iterator
 
-from lakezone.contracts.column_types import holds_every_value
+from lakezone.contracts.column_types import MAX_DECIMAL_DIGITS, holds_every_value
+from lakezone.contracts.contract import STORED_PLAIN_NUMBER_SCALE
 from lakezone.core.facts import ChangesFacts
 from lakezone.core.naming import digest
 
@@ -15,6 +16,7 @@ _REBUILT = "The job rebuilds the table from raw, and holds it if rows would be l
 _REBUILT_IF_NEEDED = (
     "If a stored value doesn't fit, the job rebuilds the table from raw, and holds it if rows would be lost."
 )
+_STORED_PLAIN_NUMBER = f"DECIMAL({MAX_DECIMAL_DIGITS},{STORED_PLAIN_NUMBER_SCALE})"  # which such a column keeps
 _KIND_EFFECTS = {
     "master": "Its table will hold only the latest delivery.",
     "transactional": "Its table will combine all deliveries, so a row that the latest one lacks comes back.",
@@ -28,6 +30,8 @@ def retyped(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
         for old_column, old_type in edit.old.columns:
             column = edit.new_name_of(old_column)
             if column is None or holds_every_value(new_types[column], old_type):
+                continue
+            if column in edit.new.table.plain_numbers and old_type == _STORED_PLAIN_NUMBER:
                 continue
             new_type = new_types[column]
             effect = _REBUILT

@@ -12,10 +12,11 @@ from pathlib import Path
 import duckdb
 
 from lakezone.contracts.contract import Contract, sql_type
-from lakezone.processing.database import Database, identifier, literal, query_integer
-from lakezone.processing.errors import ProcessingError, UnreadableFileError
+from lakezone.processing.database import Database, identifier, literal, make_room_for, query_integer
+from lakezone.processing.errors import ProcessingError, UnreadableFileError, resource_shortage
 from lakezone.processing.readers.detect import read_attempts
 from lakezone.processing.readers.limits import MIB
+from lakezone.processing.readers.partition_folders import not_requiring, partition_values, with_partition_values
 from lakezone.processing.readers.rows import BLANK_LINE, FileRows
 from lakezone.processing.spec import Changes
 from lakezone.processing.tables.columns import in_order_sql, to_stored_sql
@@ -25,9 +26,7 @@ from .changes import contract_for_headers
 from .query import REASON_SEPARATOR, is_checked_delete_sql, validation_query
 
 _FETCH_ROWS = 50_000
-_NOT_THE_FILES_FAULT = (
-    duckdb.OutOfMemoryException | duckdb.InterruptException | duckdb.FatalException | duckdb.ParserException
-)
+_NOT_THE_FILES_FAULT = duckdb.InterruptException | duckdb.FatalException | duckdb.ParserException
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +60,8 @@ class DeliveryValidator:
         self._is_accepted_sql = "checked.reasons IS NULL"
         self.rejected_by_reason = Counter[str]()
         self.rejected_by_file = Counter[LoadedFile]()
+        make_room_for(database, len(contract.properties))
         self._create_tables()
-        self._check_that_rules_run()
 
     def _create_tables(self) -> None:
         # A row is traced back to its file by its position. DuckDB would turn a long IN into a join, which loses that.
@@ -85,7 +84,9 @@ class DeliveryValidator:
         """Loads and checks all of a file's rows, or raises UnreadableFileError and loads none."""
         try:
             contract = contract_for_headers(self._contract, self._changes)
-            for rows in read_attempts(self._database, name, file, contract, scratch):
+            in_folders = partition_values(name, contract)
+            for own_rows in read_attempts(self._database, name, file, not_requiring(contract, in_folders), scratch):
+                rows = with_partition_values(own_rows, contract, in_folders)
                 if (count := self._insert_all_or_none(rows)) is not None:
                     loaded = LoadedFile(name, rows, first_rowid=self._row_count, count=count)
                     self._files.append(loaded)
@@ -100,6 +101,7 @@ class DeliveryValidator:
             raise UnreadableFileError("it has a line that is too long to be a header") from None
         except duckdb.Error as error:
             _raise_unless_caused_by_file(error)
+        self._check_that_rules_run()
         raise UnreadableFileError("the file is damaged or cut short")
 
     def _insert_all_or_none(self, rows: FileRows) -> int | None:
@@ -236,6 +238,8 @@ class DeliveryValidator:
 
 def _raise_unless_caused_by_file(error: duckdb.Error) -> None:
     """Fails the run for a fault such as a full disk or too little memory, which is no reason to reject a file."""
+    if shortage := resource_shortage(error):
+        raise ProcessingError(shortage) from None
     failed_to_spill = isinstance(error, duckdb.IOException) and "spill" in str(error)
     if failed_to_spill or isinstance(error, _NOT_THE_FILES_FAULT):
         raise ProcessingError(f"DuckDB could not finish: {type(error).__name__}.", str(error)) from None

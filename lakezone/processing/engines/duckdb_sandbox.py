@@ -12,12 +12,16 @@ from lakezone.processing.errors import ProcessingError
 from lakezone.processing.storage.database_files import open_database
 from lakezone.processing.tables.columns import TypedColumn, delta_schema, table_type, to_stored_sql
 from lakezone.processing.tables.rows import TableRows
-from lakezone.processing.tables.spark_compatibility import PARQUET_OPTIONS, make_readable_by_spark
+from lakezone.processing.tables.spark_compatibility import make_readable_by_spark, parquet_options
 
 from .hidden_columns import with_hidden_columns
 
 # The messages of these errors quote only the SQL, so they may be logged. Any other may quote a row.
 _ERRORS_ABOUT_THE_SQL = duckdb.ParserException | duckdb.BinderException | duckdb.CatalogException
+_DECIMAL_ADVICE = (
+    "A product of decimals has the digits after the point of both, and at most 38 in all. "
+    "Cast them to fewer, or give their properties a physicalType such as decimal(18,4)."
+)
 
 
 def run_on_duckdb(
@@ -57,7 +61,8 @@ def open_sandbox(views: dict[str, TableRows], scratch: Path, writable: Path | No
             raise ProcessingError(f"The SQL is not valid for the inputs {names}: {error}") from None
         class_name = type(error).__name__.removesuffix("Exception")
         in_words = re.sub(r"(?<=.)(?=[A-Z][a-z])", " ", class_name)  # OutOfRange becomes Out Of Range
-        raise ProcessingError(f"The SQL failed on the data: {in_words} Error.", str(error)) from None
+        advice = f" {_DECIMAL_ADVICE}" if "Overflow in multiplication of DECIMAL" in str(error) else ""
+        raise ProcessingError(f"The SQL failed on the data: {in_words} Error.{advice}", str(error)) from None
 
 
 def _allow_only(database: Database, paths: list[str]) -> None:
@@ -93,7 +98,6 @@ def write_as_stored(database: Database, sql: str, out: Path) -> tuple[TypedColum
             value = f"(CASE WHEN {is_exact} THEN {value} ELSE error('A table holds no part of a microsecond.') END)"
         values.append(f"{to_stored_sql(value, column.type)} AS {identifier(name)}")
     delta_schema(columns)  # which refuses a type that Delta lacks
-    database.execute(
-        f"COPY (SELECT {', '.join(values)} FROM {source}) TO {literal(out)} ({PARQUET_OPTIONS}, USE_TMP_FILE false)"
-    )
+    options = f"{parquet_options(len(columns))}, USE_TMP_FILE false"
+    database.execute(f"COPY (SELECT {', '.join(values)} FROM {source}) TO {literal(out)} ({options})")
     return tuple(columns)

@@ -17,6 +17,7 @@ from lakezone.processing.database import WORKING_MEMORY, connect
 from lakezone.processing.errors import ProcessingError, UnreadableFileError
 from lakezone.processing.readers.archives import NamedFile, detect_archive_format, unpack
 from lakezone.processing.readers.ignored_files import is_ignored_file
+from lakezone.processing.readers.table_folders import fault_in, table_folders
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.storage.folder import StorageEntry, fetch_to
 from lakezone.processing.tables.columns import ROW_COLUMN, contract_columns
@@ -38,6 +39,7 @@ from .reading import (
 )
 from .records import RECORD_FORMAT, REJECTED_FILES, REJECTED_ROWS, safe_name
 
+_MOST_COLUMNS_NAMED, _LONGEST_COLUMN_NAME = 20, 60
 _ARCHIVE_CONTENT_TYPES = {"zip": "application/zip", "gzip": "application/gzip", "7zip": "application/x-7z-compressed"}
 
 
@@ -88,6 +90,7 @@ class _DeliveryRun:
         self._checksums: list[tuple[str, ...]] = []  # for each loaded file
         self._unreadable: list[tuple[NamedFile, str]] = []
         self._skipped: list[str] = []
+        self._tables = table_folders(name_in_delivery(entry.name, delivery.name) for entry in delivery.files)
 
     @contextmanager
     def _timing(self, step: str) -> Iterator[None]:
@@ -134,12 +137,13 @@ class _DeliveryRun:
             members = []
             self._unreadable.append((NamedFile(name, file), str(cause)))
         loaded: list[NamedFile] = []
+        tables = self._tables | table_folders(member.name for member in members)
         for member in sorted(members, key=lambda member: by_number(member.name)):
             if not is_own_file(self._dataset.files, member.name, name):
                 self._skipped.append(member.name)
                 continue
-            if member.fault:
-                self._unreadable.append((member, member.fault))
+            if fault := member.fault or fault_in(member.name, tables):
+                self._unreadable.append((member, fault))
                 continue
             try:
                 with self._timing("validate"):
@@ -212,8 +216,16 @@ class _DeliveryRun:
             "rows_read": self._validator.rows_read(file),
             "rows_rejected": self._validator.rejected_by_file[file],
             "lines_above_header": file.rows.lines_above_header,
+            "lines_in_footer": file.rows.lines_in_footer,
             "columns_ignored": len(file.rows.ignored_columns),
+            "ignored": [name[:_LONGEST_COLUMN_NAME] for name in file.rows.ignored_columns[:_MOST_COLUMNS_NAMED]],
+            "absent": self._absent_columns(file),
         }
+
+    def _absent_columns(self, file: LoadedFile) -> list[str]:
+        """Returns the properties that a file has no column for, and that are therefore null in all its rows."""
+        present = file.rows.column_set
+        return [column.name for column in self._dataset.contract.properties if present and column.name not in present]
 
     def _record(self, counts: DeliveryRecord, loaded: list[DeliveryRecord]) -> DeliveryRecord:
         contract = self._dataset.contract

@@ -14,6 +14,7 @@ from lakezone.processing.database import (
     connect,
     identifier,
     list_sql,
+    make_room_for,
     parquet_columns,
     query_integer,
     read_parquet_sql,
@@ -112,6 +113,7 @@ def _read_output(
     own_files = list(compress(files, is_own))
     rows = out / "accepted.parquet"
     with connect(out, WORKING_MEMORY) as database:
+        make_room_for(database, len(dataset.contract.properties))
         source, columns = _source_sql(output, database, out)
         count = query_integer(database, f"SELECT count(*) FROM ({source})")
         if count != sum(file.rows_accepted for file in files):

@@ -19,6 +19,7 @@ from .attempts import Attempts
 from .contract_changes import can_take_new_rows, follow_contract, note_earlier_names
 from .delivery import checksums_of
 from .migration import migrate, move_old_outputs, take_names_out_of_old_records
+from .plain_numbers import with_number_types
 from .publisher import DatasetIngestion, Publisher
 from .raw_layout import find_in_raw
 from .reading import merge_rule, reading_settings
@@ -56,11 +57,12 @@ def update_table(records: Records, find_arrivals: FindArrivals) -> TableState:
 
 
 def _update(table: LakeTable, records: Records, find_arrivals: FindArrivals) -> TableState:
+    old_outputs = find_old_outputs(table.folder)
+    records = replace(records, dataset=with_number_types(records.dataset, table.state, bool(old_outputs)))
     dataset, context = records.dataset, records.context
     is_first_run = not table.state.columns
     _start_if_unpublished(table, dataset)
     arrivals = find_arrivals(table)  # after the table is opened, so that it knows of no delivery that they lack
-    old_outputs = find_old_outputs(table.folder)
     arrivals.old |= {output.name: output for output in old_outputs if output.marker}
     with_lost_discards = replace(dataset, discard=(*dataset.discard, *_lost_discards(table, arrivals, records)))
     ingestion = DatasetIngestion(with_lost_discards, table, arrivals, records, context, Attempts(dataset, table.folder))

@@ -14,7 +14,7 @@ from lakezone.processing.readers.limits import MIB
 
 from .delta_log import DataFile
 from .rows import write_parquet
-from .spark_compatibility import PARQUET_OPTIONS, make_readable_by_spark
+from .spark_compatibility import make_readable_by_spark, parquet_options
 from .table import LakeTable
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
@@ -68,7 +68,8 @@ def replace_files(table: LakeTable, files: list[DataFile], query: str, expected_
     if expected_bytes <= 2 * FILE_BYTES:
         parts = {out: write_parquet(database, query, out)}
     else:
-        database.execute(f"COPY ({query}) TO {literal(out)} ({PARQUET_OPTIONS}, FILE_SIZE_BYTES {FILE_BYTES})")
+        options = parquet_options(len(table.stored_columns))
+        database.execute(f"COPY ({query}) TO {literal(out)} ({options}, FILE_SIZE_BYTES {FILE_BYTES})")
         parts = {
             part: query_integer(database, f"SELECT count(*) FROM {read_parquet_sql(part)}") for part in out.iterdir()
         }

@@ -11,7 +11,7 @@ from lakezone.processing.storage.local_folder import LocalFolder
 
 from .columns import TypedColumn, from_stored_sql, names_sql, stored_type
 from .delta_log import DataFile
-from .spark_compatibility import PARQUET_OPTIONS, make_readable_by_spark
+from .spark_compatibility import make_readable_by_spark, parquet_options
 
 PATH_COLUMN = TypedColumn("_lakezone_path", "VARCHAR")  # ask for it, to learn which file each row is in
 
@@ -53,6 +53,7 @@ def stored_rows_sql(paths: Sequence[Path | str], columns: Sequence[TypedColumn])
 
 def write_parquet(database: Database, query: str, out: Path) -> int:
     """Writes a query's rows to a file that Spark can read, and returns their count."""
-    count = query_integer(database, f"COPY ({query}) TO {literal(out)} ({PARQUET_OPTIONS})")
+    options = parquet_options(len(database.execute(f"DESCRIBE {query}").fetchall()))
+    count = query_integer(database, f"COPY ({query}) TO {literal(out)} ({options})")
     make_readable_by_spark(database, out)
     return count

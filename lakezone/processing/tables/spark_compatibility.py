@@ -10,11 +10,22 @@ _PADDED_RUN = 256
 # Spark refuses a date before 1582 or a timestamp before 1900, such as a database's 0001-01-01, unless the file says
 # that it has the calendar of Spark 3. That is everyone else's calendar, and this key is the only way to say so.
 _CALENDAR_KEY, _CALENDAR_VERSION = "org.apache.spark.version", "3.5.0"
+_NARROW_COLUMNS = 40
+_DEFAULT_GROUP_ROWS, _VECTOR_ROWS = 122_880, 2048
+_DEFAULT_DICTIONARY_BYTES, _LEAST_DICTIONARY_BYTES = 2**20, 2**15
 
-# DuckDB's options for writing any Parquet file that users read.
-PARQUET_OPTIONS = (
-    f"FORMAT parquet, DICTIONARY_SIZE_LIMIT 4096, KV_METADATA {{'{_CALENDAR_KEY}': '{_CALENDAR_VERSION}'}}"
-)
+
+def parquet_options(columns: int) -> str:
+    """Returns DuckDB's options for writing any Parquet file that users read.
+
+    The writer holds a whole row group, and a dictionary for each column. So both shrink as a table gets wider.
+    """
+    options = f"FORMAT parquet, DICTIONARY_SIZE_LIMIT 4096, KV_METADATA {{'{_CALENDAR_KEY}': '{_CALENDAR_VERSION}'}}"
+    if columns <= _NARROW_COLUMNS:
+        return options
+    group_rows = max(_VECTOR_ROWS, _DEFAULT_GROUP_ROWS * _NARROW_COLUMNS // columns)
+    dictionary_bytes = max(_LEAST_DICTIONARY_BYTES, _DEFAULT_DICTIONARY_BYTES * _NARROW_COLUMNS // columns)
+    return f"{options}, ROW_GROUP_SIZE {group_rows}, STRING_DICTIONARY_PAGE_SIZE_LIMIT {dictionary_bytes}"
 
 
 def make_readable_by_spark(database: Database, file: Path) -> None:

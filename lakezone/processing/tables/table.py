@@ -15,7 +15,7 @@ from typing import Any, TypeVar
 from uuid import uuid4
 
 from lakezone.core.layers import FINISHED_MARKER
-from lakezone.processing.database import WORKING_MEMORY
+from lakezone.processing.database import WORKING_MEMORY, make_room_for
 from lakezone.processing.errors import ProcessingError, TableChangedError
 from lakezone.processing.storage.database_files import DatabaseFiles, open_database
 from lakezone.processing.storage.folder import StorageFolder, join_path, read_if_there, write_bytes, write_json
@@ -75,7 +75,9 @@ class LakeTable:
     @cached_property
     def sql(self) -> DatabaseFiles:
         """The database in which this run works on the table. A run with nothing to do never opens it."""
-        return self._open_files()
+        files = self._open_files()
+        make_room_for(files.database, len(self.state.columns))
+        return files
 
     @property
     def row_count(self) -> int:
