@@ -155,6 +155,8 @@ class TableFacts(Record):
     rebuild: int = 0
     # The columns that are a `number` of no size. A table that stores one with nine decimal places keeps it so.
     plain_numbers: list[str] = stored_as("plainNumbers", default=[])
+    # The columns that are a `date` whose physicalType has a time. A table that stores one as a date keeps it so.
+    dates_with_time: list[str] = stored_as("datesWithTime", default=[])
 
 
 class ValidatedDatasetFacts(ArrivingDatasetFacts):

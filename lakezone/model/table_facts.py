@@ -31,4 +31,5 @@ def _facts_of(dataset: spec.IngestDataset) -> TableFacts:
         discard=list(dataset.discard),
         rebuild=dataset.rebuild,
         plain_numbers=[column.name for column in dataset.contract.properties if column.is_plain_number],
+        dates_with_time=[column.name for column in dataset.contract.properties if column.is_declared_as_date],
     )

@@ -33,6 +33,8 @@ def retyped(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
                 continue
             if column in edit.new.table.plain_numbers and old_type == _STORED_PLAIN_NUMBER:
                 continue
+            if column in edit.new.table.dates_with_time and old_type == "DATE":
+                continue
             new_type = new_types[column]
             effect = _REBUILT
             if old_type.startswith("DECIMAL") and new_type.startswith("DECIMAL"):

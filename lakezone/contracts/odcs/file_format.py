@@ -3,7 +3,6 @@
 import codecs
 import re
 import string
-from dataclasses import replace
 
 from lakezone.contracts.contract import FileFormat
 from lakezone.core.problems import ConfigError, quoted
@@ -57,7 +56,7 @@ def _file_format(settings: dict[str, Node]) -> FileFormat:
         refuse(settings["thousandsSeparator"], message, "set decimalSeparator too")
     if file_format.delimiter and file_format.delimiter in (file_format.quote, file_format.escape):
         refuse(settings["delimiter"], "the delimiter is also the quote or the escape", "correct one of them")
-    return replace(file_format, escape=None) if file_format.escape == file_format.quote else file_format
+    return file_format
 
 
 def _optional_text(node: Node | None) -> str | None:

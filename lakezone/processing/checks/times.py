@@ -50,6 +50,8 @@ def _iso_sql(text: str, column: Property) -> str:
         if_matches_sql(text, f"{regex} ?{UTC_OFFSET}", _in_utc_sql(f"TRY_CAST({with_seconds} AS TIMESTAMPTZ)")),
     ]
     ways = {None: [without_offset, *with_offset], True: with_offset, False: [without_offset]}[column.has_offset]
+    if column.is_declared_as_date:  # so a day with no time is one of its values too
+        ways.append(if_matches_sql(text, ISO_DATE, f"TRY_CAST({text} AS TIMESTAMP)"))
     return f"coalesce({', '.join(ways)})"
 
 

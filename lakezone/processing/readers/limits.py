@@ -1,5 +1,5 @@
 """The size limits that more than one reader applies."""
 
 MIB = 1024 * 1024
-MAX_UNPACKED_BYTES = 4096 * MIB
+MAX_UNPACKED_BYTES = 2048 * MIB
 MAX_ROW_BYTES = 2 * MIB

@@ -48,3 +48,17 @@ def test_a_product_of_two_that_overflows_says_what_to_do(tmp_path):
 
     assert feed.produce("SELECT amount * amount AS square FROM orders", may_fail=True) is None
     assert "Cast them to fewer" in feed.events("failed", "cause")[0]
+
+
+def test_a_date_with_a_time_is_a_timestamp_unless_it_is_stored_as_a_date(tmp_path):
+    with_time = contract(column("id"), column("day", kind="timestamp", is_declared_as_date=True), key=("id",))
+    stored = Feed(tmp_path / "stored", contract(column("id"), column("day", kind="date"), key=("id",)))
+    stored.deliver(1, (1, "2027-01-01"), header="id,day").run()
+    stored.configure(contract=with_time)
+    new = Feed(tmp_path / "new", with_time)
+
+    for feed in (stored, new):
+        feed.deliver(2, (2, "2027-01-02"), header="id,day").run()
+
+    assert (types(stored)["day"], len(stored.rows())) == ("date", 2)
+    assert (types(new)["day"], len(new.rows())) == ("timestamp", 1)
