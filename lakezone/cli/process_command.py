@@ -79,7 +79,7 @@ def process(
         str | None, typer.Option("--object", metavar="NAME", help="Which object, of a contract with several.")
     ] = None,
     allow_unenforced: Annotated[
-        bool, typer.Option("--allow-unenforced", help="List the rules for other engines, and don't refuse them.")
+        bool, typer.Option("--allow-unenforced", help="List the rules that lakezone can't run, and go on.")
     ] = False,
     resent: Annotated[
         Literal["replace", "append"] | None,

@@ -105,7 +105,7 @@ class DatasetConfig(Section):
     object: Text | None = None
     """The object to use, of a contract whose `schema` has several. By default it is the one named like the dataset."""
     unenforced: Unenforced = "refuse"
-    """With `allow`, a contract's rules for other engines (`type: custom`) are listed in each record, not refused."""
+    """With `allow`, a contract's rules that lakezone can't run are listed in each record, not refused."""
     files: FilePatterns = []
     """Patterns such as `orders*.csv` for its own files, by name or end of path, in any case and in archives too."""
     changes: ChangesConfig | None = None

@@ -4,7 +4,7 @@ DuckDB's own casts round and guess, so each value's spelling is matched against 
 In these functions, `text` is an SQL expression for the text, and the result is an SQL expression too.
 """
 
-from lakezone.contracts.contract import JSON_KINDS, TEMPORAL_KINDS, FileFormat, Property
+from lakezone.contracts.contract import JSON_KINDS, TEMPORAL_KINDS, FileFormat, Property, sql_type
 from lakezone.contracts.text_forms import FALSE_WORDS, TRUE_WORDS
 from lakezone.processing.database import literal
 
@@ -29,6 +29,18 @@ def cast_sql(text: str, column: Property, file_format: FileFormat, is_typed_in_f
     if column.kind in TEMPORAL_KINDS:
         return temporal_sql(text, column, file_format, is_typed_in_file)
     return number_sql(text, column, FileFormat() if is_typed_in_file else file_format)
+
+
+def unparsed_cast_sql(value: str, column: Property) -> str:
+    """Returns SQL for a value that a file has typed already. It is null where `cast_sql` would refuse its text."""
+    if column.kind == "float":
+        return f"CASE WHEN isfinite({value}) THEN {value} END"
+    if column.kind == "date":
+        return f"CASE WHEN {value} BETWEEN '0001-01-01' AND '9999-12-31' THEN {value} END"
+    if column.kind == "timestamp":
+        is_in_range = f"{value} BETWEEN '0001-01-01' AND '9999-12-31 23:59:59.999999'"
+        return f"CASE WHEN {is_in_range} THEN make_timestamp(epoch_us({value})) END"
+    return f"{value}::{sql_type(column)}"
 
 
 def _json_sql(text: str, column: Property) -> str:

@@ -8,9 +8,10 @@ from dataclasses import replace
 
 from lakezone.contracts.contract import Contract, FileFormat, Property, sql_type
 from lakezone.processing.database import list_sql, literal
+from lakezone.processing.readers.rows import FileRows
 from lakezone.processing.spec import Changes
 
-from .casts import cast_sql
+from .casts import cast_sql, unparsed_cast_sql
 from .changes import columns_of_a_delete, is_delete_sql
 from .nested import nested_rules
 from .rules import RowRule, property_rules
@@ -18,19 +19,23 @@ from .rules import RowRule, property_rules
 REASON_SEPARATOR = "\x1f"
 
 
-def validation_query(
-    contract: Contract, rows_query: str, typed_in_file: frozenset[int], changes: Changes | None
-) -> str:
+def validation_query(contract: Contract, rows: FileRows, changes: Changes | None) -> str:
     """Wraps a reader's query in one that gives `reasons`, which is null for a good row, and then t0, t1 and so on."""
     file_format = contract.file_format
     texts: list[str] = []
     casts: list[str] = []
     rules: list[RowRule] = []
     for index, column in enumerate(contract.properties):
+        column_rules = _column_rules(index, contract, changes)
+        if index in rows.needing_no_parsing:
+            texts.append(f"v{index} AS s{index}")
+            casts.append(f"{unparsed_cast_sql(f's{index}', column)} AS t{index}")
+            rules += (rule._replace(causes=()) for rule in column_rules)  # a cause is about how a text is written
+            continue
         texts.append(f"{_cleaned_text_sql(f'v{index}', column, file_format)} AS s{index}")
-        casts.append(f"{cast_sql(f's{index}', column, file_format, index in typed_in_file)} AS t{index}")
-        rules += _column_rules(index, contract, changes)
-    cleaned_rows = f"SELECT fault, {', '.join(texts)} FROM ({rows_query})"
+        casts.append(f"{cast_sql(f's{index}', column, file_format, index in rows.typed_in_file)} AS t{index}")
+        rules += column_rules
+    cleaned_rows = f"SELECT fault, {', '.join(texts)} FROM ({rows.query})"
     typed_rows = f"SELECT *, {', '.join(casts)} FROM ({cleaned_rows})"
     typed_columns = ", ".join(f"t{index}" for index in range(len(contract.properties)))
     return f"SELECT {_reasons_sql(rules)} AS reasons, {typed_columns} FROM ({typed_rows})"

@@ -74,9 +74,9 @@ class DeliveryValidator:
     def _check_that_rules_run(self) -> None:
         """Runs the checks on one made-up row, so that a fault of the contract is not blamed on a file."""
         values = "".join(f", 'x' || range AS v{index}" for index in range(len(self._contract.properties)))
-        made_up_row = f"SELECT NULL AS fault{values} FROM range(1)"
+        made_up_row = FileRows(f"SELECT NULL AS fault{values} FROM range(1)", lambda _: iter(()), 1, "")
         try:
-            self._database.execute(validation_query(self._contract, made_up_row, frozenset(), self._changes))
+            self._database.execute(validation_query(self._contract, made_up_row, self._changes))
         except duckdb.Error as error:
             raise ProcessingError(f"The contract has a rule that can't be enforced: {error}") from None
 
@@ -106,7 +106,7 @@ class DeliveryValidator:
 
     def _insert_all_or_none(self, rows: FileRows) -> int | None:
         """Inserts the rows and returns their count. If that fails, or is not the reader's count, it rolls back."""
-        query = validation_query(self._contract, rows.query, rows.typed_in_file, self._changes)
+        query = validation_query(self._contract, rows, self._changes)
         self._database.begin()
         try:
             count = query_integer(self._database, f"INSERT INTO checked {query}")

@@ -10,18 +10,11 @@ from lakezone.contracts.contract import FileFormat
 from lakezone.contracts.odcs.physical_types import logical_type_of
 from lakezone.processing.database import Database, read_parquet_sql
 from lakezone.processing.errors import UnreadableFileError
-from lakezone.processing.readers.file_kinds import AVRO, ORC, PARQUET, FileKind
+from lakezone.processing.readers.file_kinds import FileKind
+from lakezone.processing.readers.parquet import as_plain_parquet
 from lakezone.processing.readers.parquet_inexact import InexactType, find_inexact_columns
-from lakezone.processing.readers.parquet_pages import needs_arrow
-from lakezone.processing.readers.separate_process import call_separately
 
 from .layout import Layout, SampleColumn
-
-_COPIERS = {
-    PARQUET: "arrow_to_parquet.copy_parquet",
-    ORC: "arrow_to_parquet.copy_orc",
-    AVRO: "avro_to_parquet.copy_avro",
-}
 
 
 def typed_layout(kind: FileKind, database: Database, file: Path, scratch: Path) -> Layout:
@@ -32,9 +25,7 @@ def typed_layout(kind: FileKind, database: Database, file: Path, scratch: Path) 
 
 
 def _layout(kind: FileKind, database: Database, file: Path, scratch: Path) -> Layout:
-    if kind != PARQUET or needs_arrow(database, file):
-        call_separately(kind.name, _COPIERS[kind], file, scratch / "typed.parquet")
-        file = scratch / "typed.parquet"
+    file = as_plain_parquet(kind, database, file, scratch / "typed.parquet")
     relation = database.sql(f"FROM {read_parquet_sql(file)}")
     # DuckDB takes a decimal of more than 38 digits for a DOUBLE.
     too_wide = {column.path for column in find_inexact_columns(database, file) if column.type is InexactType.DECIMAL}

@@ -139,7 +139,8 @@ class _DeliveryRun:
         loaded: list[NamedFile] = []
         tables = self._tables | table_folders(member.name for member in members)
         for member in sorted(members, key=lambda member: by_number(member.name)):
-            if not is_own_file(self._dataset.files, member.name, name):
+            may_hold_own_files = member.fault and detect_archive_format(member.file)
+            if not (may_hold_own_files or is_own_file(self._dataset.files, member.name, name)):
                 self._skipped.append(member.name)
                 continue
             if fault := member.fault or fault_in(member.name, tables):

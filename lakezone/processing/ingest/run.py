@@ -19,7 +19,6 @@ from .attempts import Attempts
 from .contract_changes import can_take_new_rows, follow_contract, note_earlier_names
 from .delivery import checksums_of
 from .migration import migrate, move_old_outputs, take_names_out_of_old_records
-from .plain_numbers import with_number_types
 from .publisher import DatasetIngestion, Publisher
 from .raw_layout import find_in_raw
 from .reading import merge_rule, reading_settings
@@ -27,6 +26,7 @@ from .rebuild import reason_to_rebuild, rebuild
 from .records import Records
 from .reports import CLOCK_SKEW, note_holds, report
 from .settled_days import day_of, reopen_changed_days, settle_days
+from .stored_types import with_stored_types
 
 FindArrivals = Callable[[LakeTable], Arrivals]
 
@@ -58,7 +58,7 @@ def update_table(records: Records, find_arrivals: FindArrivals) -> TableState:
 
 def _update(table: LakeTable, records: Records, find_arrivals: FindArrivals) -> TableState:
     old_outputs = find_old_outputs(table.folder)
-    records = replace(records, dataset=with_number_types(records.dataset, table.state, bool(old_outputs)))
+    records = replace(records, dataset=with_stored_types(records.dataset, table.state, bool(old_outputs)))
     dataset, context = records.dataset, records.context
     is_first_run = not table.state.columns
     _start_if_unpublished(table, dataset)

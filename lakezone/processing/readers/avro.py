@@ -136,7 +136,7 @@ def _body_batches(file: Path, most_bytes: int) -> Iterator[dict[int, bytes]]:
         except (UnreadableFileError, OSError, MemoryError):
             raise
         except Exception:  # fastavro has no error class of its own
-            if codec in ("snappy", "zstandard", "lz4"):
+            if codec == "lz4":
                 raise UnreadableFileError(f"it is Avro that is compressed with {codec}: use deflate") from None
             raise UnreadableFileError("the Avro file is damaged or cut short") from None
     yield bodies

@@ -1,4 +1,4 @@
-"""Reads Parquet, and ORC and Avro once they are copied to Parquet. Values are checked as text, like any other."""
+"""Reads Parquet, and ORC and Avro once they are copied to Parquet."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +13,7 @@ from .parquet_columns import FileColumn, file_columns
 from .parquet_inexact import InexactColumn, InexactType, find_inexact_columns, loses_digits
 from .parquet_originals import OriginalRows
 from .parquet_pages import needs_arrow, verify_checksums
-from .parquet_text import int96_offset_sql, is_typed, not_text_fault_sql, text_sql
+from .parquet_text import int96_offset_sql, is_typed, needs_no_parsing, not_text_fault_sql, text_sql
 from .rows import FileRows
 from .separate_process import call_separately
 from .typed_limits import refuse_past_limits
@@ -27,14 +27,10 @@ _COPIERS = {
 
 
 def read_typed_file(kind: FileKind, database: Database, file: Path, contract: Contract, scratch: Path) -> FileRows:
-    """Returns a query that gives the values of a Parquet, ORC or Avro file as text, with every digit kept."""
+    """Returns a query that gives the values of a Parquet, ORC or Avro file, with every digit kept."""
     if kind == PARQUET:
         _check_size(database, file)
-    if kind != PARQUET or needs_arrow(database, file):
-        call_separately(kind.name, _COPIERS[kind], file, scratch / "copy.parquet")
-        file = scratch / "copy.parquet"
-    else:
-        verify_checksums(database, file)
+    file = as_plain_parquet(kind, database, file, scratch / "copy.parquet")
     columns = file_columns(database, file, contract)
     names = [column.name for column in columns]
     used = {index: columns[position] for index, position in column_positions(names, contract).items()}
@@ -45,8 +41,13 @@ def read_typed_file(kind: FileKind, database: Database, file: Path, contract: Co
     )
 
     texts, faults, typed_in_file = ["NULL::VARCHAR"] * len(contract.properties), [], set()
+    needing_no_parsing = set()
     for index, column in used.items():
         wanted, value, inexact = contract.properties[index], column.sql, exact.get(column.path)
+        if not inexact and needs_no_parsing(column.type, wanted, contract.file_format):
+            texts[index] = value
+            needing_no_parsing.add(index)
+            continue
         if inexact:
             value = f"exact{inexact.leaf_index}.text"
             if inexact.type is InexactType.DECIMAL:  # DuckDB takes it for a DOUBLE
@@ -69,10 +70,20 @@ def read_typed_file(kind: FileKind, database: Database, file: Path, contract: Co
         _count_rows(database, file),
         _CONTENT_TYPES[kind],
         typed_in_file=frozenset(typed_in_file),
+        needing_no_parsing=frozenset(needing_no_parsing),
         place_unit="row",
         ignored_columns=tuple(column.name for column in columns if column.path not in used_paths),
         column_set=column_set(names, contract),
     )
+
+
+def as_plain_parquet(kind: FileKind, database: Database, file: Path, copy: Path) -> Path:
+    """Returns a Parquet file that DuckDB reads rightly: the file itself, or else `copy`, which it writes."""
+    if kind == PARQUET and not needs_arrow(database, file):
+        verify_checksums(database, file)
+        return file
+    call_separately(kind.name, _COPIERS[kind], file, copy)
+    return copy
 
 
 def _count_rows(database: Database, file: Path) -> int:

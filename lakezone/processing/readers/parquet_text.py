@@ -2,9 +2,16 @@
 
 import re
 
-from lakezone.contracts.contract import JSON_KINDS, TEMPORAL_KINDS, Property
+from lakezone.contracts.contract import JSON_KINDS, TEMPORAL_KINDS, FileFormat, Property
 from lakezone.processing.database import literal
 from lakezone.processing.errors import UnreadableFileError
+
+_EXACT_TYPES = {
+    "integer": ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "UTINYINT", "USMALLINT", "UINTEGER"),
+    "float": ("DOUBLE",),
+    "boolean": ("BOOLEAN",),
+    "date": ("DATE",),
+}
 
 
 def int96_offset_sql(wanted: Property) -> str:
@@ -36,6 +43,21 @@ def is_typed(column_type: str, wanted: Property) -> bool:
     if column_type in ("VARCHAR", "BLOB"):
         return False
     return wanted.kind not in TEMPORAL_KINDS or column_type.startswith(("DATE", "TIME"))
+
+
+def needs_no_parsing(column_type: str, wanted: Property, file_format: FileFormat) -> bool:
+    """Says whether the property's type holds a column's values exactly, and none of its rules is about their text."""
+    null_values = file_format.null_values if wanted.null_values is None else wanted.null_values
+    if null_values or wanted.forbidden_values or wanted.patterns or wanted.min_length or wanted.max_length is not None:
+        return False
+    if wanted.kind == "decimal" and (decimal := re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", column_type)):
+        precision, scale = map(int, decimal.groups())
+        return scale <= wanted.scale and precision - scale <= wanted.precision - wanted.scale
+    if wanted.kind == "timestamp":
+        if column_type == "TIMESTAMP":
+            return wanted.timezone == "UTC" and wanted.has_offset is not True
+        return column_type == "TIMESTAMP WITH TIME ZONE" and wanted.has_offset is not False
+    return column_type in _EXACT_TYPES.get(wanted.kind, ())
 
 
 def text_sql(column: str, column_type: str, wanted: Property) -> str:

@@ -68,6 +68,14 @@ def test_a_declared_footer_is_left_out(workdir):
     assert outcome.accepted == [("north", 1011), ("south", 2022)] and outcome.rejected == []
 
 
+def test_a_full_row_that_starts_with_text_is_no_declared_footer_but_a_trailer_is(workdir):
+    contract = workdir.contract(*SALES, "name: day, logicalType: date", footerLines=1)
+    rows = "region,amount,day\nnorth,10,2027-01-01\nsouth,25,2027-01-01\n"
+
+    assert "`footerLines`" in workdir.process(rows, contract).causes[0]
+    assert workdir.process(f"{rows}T,2,2027-01-02\n", contract).record["rows_accepted"] == 2
+
+
 def test_a_declared_footer_that_is_missing_does_not_cost_a_row(workdir):
     contract = workdir.contract(*SALES, footerLines=1)
 

@@ -35,6 +35,7 @@ def test_a_partitions_value_fills_the_column_that_its_files_lack(tmp_path):
     files = {
         "country=C%C3%B4te d'Ivoire/day=2027-01-02/a.csv": "id\n1\n",
         "Country=FR/day=__HIVE_DEFAULT_PARTITION__/batch=7/a.jsonl": '{"id": 2}\n',
+        "_temporary/0/task_1/country=DE/a.csv": "id\n9\n",
         "country=DE/a.csv": "id,country,day\n3,AT,03/01/2027\n",
         "a.zip": zipped({"country=NO/day=2027-01-04/a.csv": "id\n4\n"}),
     }
@@ -61,3 +62,11 @@ def test_a_tables_folder_is_refused_by_name_and_a_file_beside_it_is_read(tmp_pat
 
     assert feed.rows() == [(2, "FR", None)]
     assert [words in file["rejected"] for file in feed.record(1)["files"] if "rejected" in file] == [True]
+
+
+def test_a_damaged_archive_inside_another_is_rejected_although_files_does_not_name_it(tmp_path):
+    files = {"own.csv": "id,country\n2,FR\n", "inner.zip": zipped({"lost.csv": "id,country\n1,DE\n"})[:45]}
+
+    feed = deliver(Feed(tmp_path, PEOPLE, files=("*.csv",)), {"a.zip": zipped(files)})
+
+    assert (feed.record(1)["files_rejected"], feed.record(1)["files_skipped"]) == (1, 0)

@@ -222,3 +222,27 @@ def test_rejected_rows_keep_their_place_whether_they_are_few_or_many(workdir, mo
     assert [(place, json.loads(text)["id"]) for place, text, _ in rejected] == [
         (n + 1, n) for n in range(7, 5000, 1000)
     ]
+
+
+@pytest.mark.parametrize(
+    ("column", "values"),
+    [
+        ("logicalType: integer, logicalTypeOptions: {minimum: 0}", "[-1, 0, 2147483647]::INT[]"),
+        ("logicalType: number, physicalType: 'decimal(6,3)'", "[-999.99, 0.01]::DECIMAL(5,2)[]"),
+        ("logicalType: number, physicalType: double", "['nan', 'inf', '0.1', '1e22', '-1e-300']::DOUBLE[]"),
+        ("logicalType: boolean, required: true", "[true, false]"),
+        ("logicalType: date", "['infinity', '10000-01-01', '0001-12-31 (BC)', '0001-01-01', '9999-12-31']::DATE[]"),
+        ("logicalType: timestamp", "['-infinity', '10000-01-01', '9999-12-31 23:59:59.999999']::TIMESTAMP[]"),
+        ("logicalType: timestamp", "['infinity', '0001-01-01 00:00:00+01', '2027-01-01 10:00:00+02']::TIMESTAMPTZ[]"),
+    ],
+)
+def test_a_value_that_needs_no_parsing_fares_as_its_text_does(workdir, column, values):
+    rows = f"SELECT 1 AS id, unnest(list_append({values}, NULL)) AS x"
+    outcomes = []
+    for name, query in {"typed": rows, "text": f"SELECT id, x::VARCHAR AS x FROM ({rows})"}.items():
+        duckdb.execute(f"COPY ({query}) TO '{workdir.path}/{name}.parquet'")
+        outcome = process(workdir, (workdir.path / f"{name}.parquet").read_bytes(), f"name: x, {column}")
+        outcomes.append((outcome.accepted, [place for place, _, _ in outcome.rejected]))
+
+    assert outcomes[0] == outcomes[1]
+    assert outcomes[0][0]

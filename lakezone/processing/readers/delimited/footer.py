@@ -80,9 +80,12 @@ class Footer:
         return lines[:first]
 
     def _is_surely_a_row(self, lines: list[bytes], index: int) -> bool:
-        """Says whether a line has a row's fields, with a number or a date where a footer would have its label."""
+        """Says whether a line has a row's fields, with a typed value where a footer would have a label or a gap."""
         cells = self._header.dialect.cells(lines[index])
-        if len(cells) != self._header.width or not self._shape.is_typed(0) or not self._shape.fits(cells):
+        if len(cells) != self._header.width or not self._shape.fits(cells):
+            return False
+        is_full = len(cells) > 2 and all(cells) and any(map(self._shape.is_typed, range(len(cells))))
+        if not self._shape.is_typed(0) and (not is_full or _TRAILER_LABEL.fullmatch(cells[0])):
             return False
         if not cells[0].strip("9") or self._judge.has_label(cells):  # mainframes mark a trailer with nines
             return False

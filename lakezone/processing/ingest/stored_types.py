@@ -7,7 +7,7 @@ from lakezone.processing.spec import IngestDataset
 from lakezone.processing.tables.state import TableState
 
 
-def with_number_types(dataset: IngestDataset, state: TableState, has_old_outputs: bool) -> IngestDataset:
+def with_stored_types(dataset: IngestDataset, state: TableState, has_old_outputs: bool) -> IngestDataset:
     """Gives each plain number the scale of a new column, unless its values are stored with the narrower one already.
 
     The outputs of lakezone 0.1, which become the table's first rows, all have that narrower one. Likewise, a
