@@ -52,7 +52,7 @@ def run_once(tool: str, name: str, groups: int, file: Path) -> Measured:
     """Validates the file in this process."""
     file_format = FORMATS[name]
     dataset = IngestDataset(
-        "orders", "general", "transactional", orders.contract(groups, file_format.rows_at), *[""] * 4
+        "orders", "general", "transactional", orders.contract(groups, file_format.rows_at), "", "", "", ""
     )
     with TemporaryDirectory() as out:
         start, cpu_start = time.perf_counter(), time.process_time()

@@ -15,7 +15,7 @@ _MOST_REASONS_SHOWN = 10
 
 
 def contract(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="A sample: a file, or an archive of files of one kind.")],
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A file, or a folder or archive of like files.")],
     encoding: Annotated[
         str | None, typer.Option(metavar="NAME", help="The encoding of its text.", show_default="utf-8")
     ] = None,
@@ -32,8 +32,8 @@ def contract(
     from lakezone.processing.drafting.draft import draft_contract
     from lakezone.processing.drafting.layout import Hints
 
-    if not file.is_file():
-        refuse(f"{file} is {'a folder: name one file in it' if file.is_dir() else 'not a file'}.")
+    if not file.exists():
+        refuse(f"{file} is not a file or a folder.")
     if encoding and not text_encoding(encoding):
         refuse(f"Unknown encoding {encoding!r}: use a name such as utf-8, windows-1252 or utf-16.")
     with reporting_processing_errors(), working("Reading the sample"):

@@ -38,6 +38,6 @@ def _column_lines(files: list[dict[str, Any]]) -> Iterator[str]:
         if absent:
             yield f"Absent from {first_few(names)}, and so null: {absent}."
         if ignored:
-            yield f"Ignored in {first_few(names)}, by extraColumns: {ignored}."
+            yield f"Ignored in {first_few(names)}: {ignored}."
         if absent and ignored:
             yield "  If one was renamed, give its property that name as physicalName."

@@ -2,8 +2,10 @@
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
 
-ISO_DATE = r"([1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])-[0-9]{2}-[0-9]{2}"
+_YEAR = "(?:[1-9][0-9]{3}|0[1-9][0-9]{2}|00[1-9][0-9]|000[1-9])"
+ISO_DATE = _YEAR + "-[0-9]{2}-[0-9]{2}"
 _SECOND_FRACTION = r"[0-9]{1,6}0*"  # microseconds are kept. Only zeros may follow them, so that no digit is dropped
 ISO_TIME = rf"([01][0-9]|2[0-3]):[0-5][0-9](:[0-5][0-9](\.{_SECOND_FRACTION})?)?"
 UTC_OFFSET = r"(?:Z|[+-](?:0[0-9]|1[0-4])(?::?[0-5][0-9])?)"
@@ -15,11 +17,12 @@ FALSE_WORDS = ("false", "f", "no", "n", "0")
 
 _ONE_OR_TWO_DIGITS = "[0-9]{1,2}"
 _TWO_DIGITS = "[0-9]{2}"
+_NARROW_SPACE = "\u202f"  # newer Java and .NET write it before AM and PM
 # ODCS writes a date's format in the letters of Java's DateTimeFormatter. This gives the strptime directive of each run
 # of letters, and the regular expression for its text.
 _JAVA_LETTERS = {
-    "yyyy": ("%Y", "[0-9]{4}"),
-    "uuuu": ("%Y", "[0-9]{4}"),
+    "yyyy": ("%Y", _YEAR),
+    "uuuu": ("%Y", _YEAR),
     "yy": ("%Y", _TWO_DIGITS),
     "uu": ("%Y", _TWO_DIGITS),
     "EEEE": ("%A", "[A-Za-z]+"),
@@ -70,6 +73,10 @@ def date_format(pattern: str, kind: str) -> DateFormat:
     tokens = list(re.finditer(_JAVA_TOKEN, pattern))
     directives, regexes = map(list, zip(*map(_translate_token, tokens), strict=True)) if tokens else ([], [])
     _check_directives(directives, kind)
+    _check_numbers_are_apart(regexes)
+    narrow_spaces = [at for at, pair in enumerate(pairwise(directives)) if pair == (" ", "%p")]
+    for position in narrow_spaces:
+        regexes[position] = f"[ {_NARROW_SPACE}]"
 
     rewrites, exact_regex = [], ""
     for position, token in reversed(list(enumerate(tokens))):  # from the end, so that no rewrite moves the next one's
@@ -81,6 +88,7 @@ def date_format(pattern: str, kind: str) -> DateFormat:
             exact_regex = f"{before}[0-9]{{6}}0{{{len(token[0]) - 6}}}{after}"
         elif directives[position] == "%z":
             rewrites.append((f"^({before})(?:Z|{UTC_WORD})", r"\1+00:00"))
+    rewrites += [(_NARROW_SPACE, " ")] * len(narrow_spaces)
     return DateFormat("".join(directives), "".join(regexes), tuple(rewrites), exact_regex)
 
 
@@ -94,8 +102,19 @@ def _translate_token(token: re.Match[str]) -> tuple[str, str]:
     return text.replace("%", "%%"), re.escape(text)
 
 
+def _check_numbers_are_apart(regexes: list[str]) -> None:
+    for pair in pairwise(regexes):
+        if _ONE_OR_TWO_DIGITS in pair and all(regex.startswith(("[0-9]", _YEAR)) for regex in pair):
+            raise ValueError("a field of one letter touches another number, so it is unclear where each ends")
+
+
 def _check_directives(directives: list[str], kind: str) -> None:
-    used = {directive.replace("%b", "%m").replace("%B", "%m") for directive in directives}  # a month's name is a month
+    fields = [re.sub("%[bB]", "%m", directive) for directive in directives if re.fullmatch("%[A-Za-z]", directive)]
+    used = set(fields)
+    if len(used) < len(fields):
+        raise ValueError("it has a field twice: MM is the month, and mm the minute")
+    if "%f" in used and "%S" not in used:
+        raise ValueError("it has a fraction and no seconds: ss is the second, and SS its fraction")
     if kind != "time" and not used >= _DAY_DIRECTIVES:
         raise ValueError("it needs a year, a month and a day")
     if used & _DIRECTIVES_DROPPED_BY.get(kind, set()):

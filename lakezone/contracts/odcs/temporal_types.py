@@ -22,7 +22,8 @@ _ISO_FORMATS = {
 _ISO_NAMES = r"iso[ _-]?(8601)?|rfc[ _-]?3339"
 # How other languages and databases write Java's letters.
 _OTHER_LETTERS = {
-    **{"YYYY": "yyyy", "DD": "dd", "HH24": "HH", "MI": "mm", ":SS": ":ss", "T": "'T'"},
+    **{"HH:MM": "HH:mm", "HH24:MM": "HH:mm", "HHMMSS": "HHmmss", "MISS": "mmss", "mmSS": "mmss", ":SS": ":ss"},
+    **{"YYYY": "yyyy", "DD": "dd", "HH24": "HH", "MI": "mm", "T": "'T'"},
     **{"%Y": "yyyy", "%m": "MM", "%d": "dd", "%b": "MMM", "%H": "HH", "%M": "mm", "%S": "ss", "%z": "XX"},
 }
 _OTHER_LETTER = re.compile("|".join(["'[^']*'", *_OTHER_LETTERS]))
@@ -51,6 +52,8 @@ def as_temporal(column: Property, options: Node, physical: str, unenforced: Unen
         _refuse_format(options, pattern, "it disagrees with `timezone`")
     if timezone != "UTC":
         _check_timezone(options, timezone)
+        if pattern and kind == "timestamp" and pattern.endswith("'Z'"):
+            _refuse_format(options, pattern, f"its Z says UTC, but in quotes it is text, and {timezone} would apply")
     is_declared_as_date = kind != column.kind and not written
     return replace(
         column,

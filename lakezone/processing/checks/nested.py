@@ -34,7 +34,7 @@ def nested_rules(value: str, column: Property, file_format: FileFormat) -> Itera
     if column.kind not in JSON_KINDS:
         return
     is_present = f"{value} IS NOT NULL"
-    if _has_decimals(column):  # DuckDB would round a number to a float, so each is put in quotes first
+    if _has_exact_numbers(column):  # DuckDB would round a number to a float, so each is put in quotes first
         value = rf"""regexp_replace({value}, {literal(_STRING_OR_NUMBER)}, '"\1\2"', 'g')"""
     whole = _Part(column, 0)
     if causes := tuple((_let("json", value, cause), reason) for cause, reason in _inner_causes("json", whole)):
@@ -43,9 +43,9 @@ def nested_rules(value: str, column: Property, file_format: FileFormat) -> Itera
         yield RowRule(f"CASE WHEN {is_present} THEN {is_broken} END", reason, causes)
 
 
-def _has_decimals(column: Property) -> bool:
+def _has_exact_numbers(column: Property) -> bool:
     parts = filter(None, (*column.properties, column.items))
-    return column.kind == "decimal" or any(map(_has_decimals, parts))
+    return column.kind in ("integer", "decimal") or any(map(_has_exact_numbers, parts))
 
 
 def _inner_conditions(node: str, part: _Part) -> Iterator[str]:
@@ -126,6 +126,8 @@ def _value_rules(column: Property) -> Iterator[RowRule]:
 
 
 def _typed_sql(text: str, column: Property) -> str:
+    if column.kind == "integer":  # in JSON, 1.000 can't be a thousand
+        text = rf"regexp_replace({text}, '\.0+$', '')"
     value = cast_sql(text, column, _AS_JSON_WRITES, is_typed_in_file=False)
     if column.kind in TEMPORAL_KINDS and column.format:  # a date in Parquet or Avro comes here in ISO 8601
         return f"coalesce({value}, {cast_sql(text, column, _AS_JSON_WRITES, is_typed_in_file=True)})"

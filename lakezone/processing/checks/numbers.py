@@ -1,5 +1,6 @@
 """Builds the SQL that reads a number exactly, and says why a text is none. `text` is an SQL expression."""
 
+import re
 from collections.abc import Iterator
 
 from lakezone.contracts.contract import FileFormat, Property, sql_type
@@ -58,6 +59,17 @@ def why_no_number(text: str, column: Property, file_format: FileFormat) -> Itera
         marks = "[, '\u00a0\u202f\u2019]" if file_format.decimal_separator == "." else "[. '\u00a0\u202f\u2019]"
         cure = "set thousandsSeparator, or decimalSeparator if that mark is the point"
         yield f"regexp_full_match({text}, {literal(_grouped(marks, point))})", f"has digits in groups: {cure}"
+
+
+def null_numbers(null_values: tuple[str, ...], file_format: FileFormat) -> list[str]:
+    """Returns the null values that are plainly numbers, with a dot as their point. A zero is left to its spelling."""
+    numbers = []
+    for text in null_values:
+        is_grouped = re.fullmatch(rf"-?[0-9]{{1,3}}[{file_format.thousands_separator or ' '}][0-9]{{3}}", text)
+        text = text.replace(text[-4], "") if is_grouped else text.replace(file_format.decimal_separator, ".")
+        if re.fullmatch(r"-?(0|[1-9][0-9]*)(\.[0-9]+)?", text) and float(text):
+            numbers.append(re.sub(r"\.0+$", "", text))
+    return numbers
 
 
 def _grouped(marks: str, point: str) -> str:

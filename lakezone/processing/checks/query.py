@@ -14,6 +14,7 @@ from lakezone.processing.spec import Changes
 from .casts import cast_sql, unparsed_cast_sql
 from .changes import columns_of_a_delete, is_delete_sql
 from .nested import nested_rules
+from .numbers import null_numbers
 from .rules import RowRule, property_rules
 
 REASON_SEPARATOR = "\x1f"
@@ -32,8 +33,9 @@ def validation_query(contract: Contract, rows: FileRows, changes: Changes | None
             casts.append(f"{unparsed_cast_sql(f's{index}', column)} AS t{index}")
             rules += (rule._replace(causes=()) for rule in column_rules)  # a cause is about how a text is written
             continue
-        texts.append(f"{_cleaned_text_sql(f'v{index}', column, file_format)} AS s{index}")
-        casts.append(f"{cast_sql(f's{index}', column, file_format, index in rows.typed_in_file)} AS t{index}")
+        is_typed = index in rows.typed_in_file
+        texts.append(f"{_cleaned_text_sql(f'v{index}', column, file_format, is_typed)} AS s{index}")
+        casts.append(f"{cast_sql(f's{index}', column, file_format, is_typed)} AS t{index}")
         rules += column_rules
     cleaned_rows = f"SELECT fault, {', '.join(texts)} FROM ({rows.query})"
     typed_rows = f"SELECT *, {', '.join(casts)} FROM ({cleaned_rows})"
@@ -62,14 +64,21 @@ def _column_rules(index: int, contract: Contract, changes: Changes | None) -> li
     return [rule._replace(is_broken=f"({rule.is_broken}) AND NOT ({is_exempt})") for rule in rules]
 
 
-def _cleaned_text_sql(text: str, column: Property, file_format: FileFormat) -> str:
+def _cleaned_text_sql(text: str, column: Property, file_format: FileFormat, is_typed_in_file: bool) -> str:
     """Turns the contract's null values into null, and trims the spaces around any value but a string."""
     if column.kind != "string":
         may_be_padded = f"{text} < '!' OR suffix({text}, ' ')"  # a space sorts just before '!'
         text = f"CASE WHEN {may_be_padded} THEN nullif(trim({text}, ' '), '') ELSE {text} END"
-    if null_values := file_format.null_values if column.null_values is None else column.null_values:
-        return f"CASE WHEN {text} NOT IN {list_sql(null_values)} THEN {text} END"
-    return text
+    null_values = file_format.null_values if column.null_values is None else column.null_values
+    if not null_values:
+        return text
+    is_a_value = f"{text} NOT IN {list_sql(null_values)}"
+    if column.kind in ("integer", "decimal", "float") and (numbers := null_numbers(null_values, file_format)):
+        # A file with types of its own has no one spelling of -999, so such a null value is compared as a number.
+        typed = ", ".join(cast_sql(literal(number), column, file_format, True) for number in numbers)
+        value = cast_sql(text, column, file_format, is_typed_in_file)
+        is_a_value += f" AND list_contains([{typed}], {value}) IS NOT TRUE"
+    return f"CASE WHEN {is_a_value} THEN {text} END"
 
 
 def _reasons_sql(rules: list[RowRule]) -> str:

@@ -5,7 +5,7 @@ import json
 from collections import Counter
 from collections.abc import Container, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import tee
 from pathlib import Path
 
@@ -16,7 +16,12 @@ from lakezone.processing.database import Database, identifier, literal, make_roo
 from lakezone.processing.errors import ProcessingError, UnreadableFileError, resource_shortage
 from lakezone.processing.readers.detect import read_attempts
 from lakezone.processing.readers.limits import MIB
-from lakezone.processing.readers.partition_folders import not_requiring, partition_values, with_partition_values
+from lakezone.processing.readers.partition_folders import (
+    not_requiring,
+    partition_values,
+    unused_partitions,
+    with_partition_values,
+)
 from lakezone.processing.readers.rows import BLANK_LINE, FileRows
 from lakezone.processing.spec import Changes
 from lakezone.processing.tables.columns import in_order_sql, to_stored_sql
@@ -50,7 +55,11 @@ class DeliveryValidator:
     Call `add_file` for each file, then `reject_duplicates`, and then `write`, which also fills the two counters.
     """
 
-    def __init__(self, database: Database, contract: Contract, scratch: Path, changes: Changes | None = None) -> None:
+    def __init__(
+        self, database: Database, contract: Contract, scratch: Path, changes: Changes | None = None, above: str = ""
+    ) -> None:
+        """`above` has any partition folders that all the files are in, and that their names leave out."""
+        self._above = above
         self._database = database
         self._contract = contract
         self._changes = changes
@@ -84,9 +93,11 @@ class DeliveryValidator:
         """Loads and checks all of a file's rows, or raises UnreadableFileError and loads none."""
         try:
             contract = contract_for_headers(self._contract, self._changes)
-            in_folders = partition_values(name, contract)
+            in_folders = partition_values(self._above + name, contract)
             for own_rows in read_attempts(self._database, name, file, not_requiring(contract, in_folders), scratch):
                 rows = with_partition_values(own_rows, contract, in_folders)
+                unused = unused_partitions(self._above + name, contract)
+                rows = replace(rows, ignored_columns=(*rows.ignored_columns, *unused))
                 if (count := self._insert_all_or_none(rows)) is not None:
                     loaded = LoadedFile(name, rows, first_rowid=self._row_count, count=count)
                     self._files.append(loaded)

@@ -47,7 +47,7 @@ def draft_columns(sample: Sample) -> tuple[list[DraftColumn], FileFormat]:
 
     columns: list[DraftColumn] = []
     for column, values, personal, marks in zip(layout.columns, all_values, personal_kinds, fitting, strict=True):
-        draft = DraftColumn(_property_name(column.source), column.source, why_personal=why_personal(column, personal))
+        draft = DraftColumn(property_name(column.source), column.source, why_personal=why_personal(column, personal))
         is_like_a_time = column.kind in (None, "string") and _as_time(draft, values)
         if marks and not is_like_a_time:
             _as_number(draft, values, marks, likeliest, file_format)
@@ -64,7 +64,7 @@ def draft_columns(sample: Sample) -> tuple[list[DraftColumn], FileFormat]:
     return columns, file_format
 
 
-def _property_name(source: str) -> str:
+def property_name(source: str) -> str:
     """Returns a name that a table's column can have."""
     name = " ".join("".join(character if character.isprintable() else " " for character in source).split())
     is_reserved = name.casefold() in (DELIVERY_COLUMN, LOADED_AT_COLUMN) or name.casefold().startswith("_lakezone")

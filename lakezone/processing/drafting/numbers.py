@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from lakezone.contracts.column_types import MAX_DECIMAL_DIGITS
-from lakezone.contracts.contract import STORED_PLAIN_NUMBER_SCALE, FileFormat, Property
+from lakezone.contracts.contract import PLAIN_NUMBER_SCALE, FileFormat, Property
 
 from .values import ColumnValues
 
@@ -15,7 +15,7 @@ _ALL_MARKS: tuple[Marks, ...] = (PLAIN, (",", None), (".", ","), (",", "."), (",
 _NUMBER_LIKE = re.compile(r"-?[0-9.,][0-9.,'\u2019\s]*([eE][+-]?[0-9]+)?")
 _FLOAT = Property("", "", "float")
 _INTEGER = Property("", "", "integer")
-_DECIMAL = Property("", "", "decimal", MAX_DECIMAL_DIGITS, STORED_PLAIN_NUMBER_SCALE)
+_DECIMAL = Property("", "", "decimal", MAX_DECIMAL_DIGITS, PLAIN_NUMBER_SCALE)
 
 
 def with_marks(file_format: FileFormat, marks: Marks) -> FileFormat:

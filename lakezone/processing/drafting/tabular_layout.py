@@ -36,7 +36,7 @@ def delimited_layout(file: Path, file_format: FileFormat, hints: Hints) -> Layou
 
     def split(delimiter: str) -> Rows:
         rows = csv.reader(lines, delimiter=delimiter, quotechar=quote, skipinitialspace=True)
-        return [row for row in rows if "".join(row).strip()]
+        return [row for row in rows if "".join(row).strip(" \t-")]
 
     def regularity(delimiter: str) -> tuple[int, bool, int]:
         rows = split(delimiter)

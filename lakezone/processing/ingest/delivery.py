@@ -16,7 +16,9 @@ from lakezone.processing.checks.validation import DeliveryValidator, LoadedFile
 from lakezone.processing.database import WORKING_MEMORY, connect
 from lakezone.processing.errors import ProcessingError, UnreadableFileError
 from lakezone.processing.readers.archives import NamedFile, detect_archive_format, unpack
+from lakezone.processing.readers.commit_markers import parts_that_do_not_count
 from lakezone.processing.readers.ignored_files import is_ignored_file
+from lakezone.processing.readers.partition_folders import partitions_at_end
 from lakezone.processing.readers.table_folders import fault_in, table_folders
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.storage.folder import StorageEntry, fetch_to
@@ -52,7 +54,8 @@ def validate_delivery(
     """
     contract = contract_for_older_files(dataset.contract, state) if is_older else dataset.contract
     with TemporaryDirectory(prefix="lakezone-") as folder, connect(Path(folder), WORKING_MEMORY) as database:
-        validator = DeliveryValidator(database, contract, Path(folder), dataset.changes)
+        above = partitions_at_end(delivery.source.url()) if "path" in delivery.labels else ""
+        validator = DeliveryValidator(database, contract, Path(folder), dataset.changes, above)
         run = _DeliveryRun(delivery, dataset, validator, Path(folder))
         for entry in sorted(delivery.files, key=lambda entry: by_number(entry.name)):
             if not is_ignored_file(entry.name):
@@ -90,7 +93,9 @@ class _DeliveryRun:
         self._checksums: list[tuple[str, ...]] = []  # for each loaded file
         self._unreadable: list[tuple[NamedFile, str]] = []
         self._skipped: list[str] = []
-        self._tables = table_folders(name_in_delivery(entry.name, delivery.name) for entry in delivery.files)
+        paths = {name_in_delivery(entry.name, delivery.name): entry.name for entry in delivery.files}
+        self._tables = table_folders(paths)
+        self._stale_parts = parts_that_do_not_count(paths, lambda marker: delivery.source.read(paths[marker]))
 
     @contextmanager
     def _timing(self, step: str) -> Iterator[None]:
@@ -143,7 +148,7 @@ class _DeliveryRun:
             if not (may_hold_own_files or is_own_file(self._dataset.files, member.name, name)):
                 self._skipped.append(member.name)
                 continue
-            if fault := member.fault or fault_in(member.name, tables):
+            if fault := member.fault or self._stale_parts.get(name) or fault_in(member.name, tables):
                 self._unreadable.append((member, fault))
                 continue
             try:

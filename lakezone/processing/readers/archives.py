@@ -10,6 +10,7 @@ from typing import Any
 from lakezone.processing.errors import ProcessingError, UnreadableFileError
 
 from .archive_ends import verify_end, verify_gzip_checksum, verify_zip_directory
+from .commit_markers import is_commit_marker, parts_that_do_not_count
 from .file_kinds import binary_kind
 from .ignored_files import is_ignored_file
 from .limits import MAX_UNPACKED_BYTES, MIB
@@ -72,7 +73,14 @@ def unpack(name: str, file: Path, scratch: Path) -> list[NamedFile]:
     UnreadableFileError if that is true of the delivered file, or if it passes a limit.
     """
     unpacker = _Unpacker(file.stat().st_size, scratch)
-    members = unpacker.plain_files(NamedFile(name, file), depth=0)
+    found = unpacker.plain_files(NamedFile(name, file), depth=0)
+    files = {member.name: member.file for member in found}
+    causes = parts_that_do_not_count(files, lambda marker: files[marker].read_bytes())
+    members = [
+        replace(member, fault=causes.get(member.name, member.fault))
+        for member in found
+        if not is_commit_marker(member.name)
+    ]
     if not members:
         raise UnreadableFileError("the archive holds no files")
     return members
@@ -165,7 +173,7 @@ class _Unpacker:
                     else:
                         self._count_entry()
                         name = f"{packed.name}/{_checked_entry_name(entry)}"
-                    if entry.isdir or is_ignored_file(name):
+                    if entry.isdir or (is_ignored_file(name) and not is_commit_marker(name)):
                         entries.append(None)
                         continue
                     self._check_size(self._unpacked_bytes + (entry.size or 0))

@@ -106,7 +106,7 @@ class _Types:
 
     def _of(self, schema: Any) -> _Mapping:
         if isinstance(schema, list):
-            return self._of_union([branch for branch in schema if branch != "null"] or ["null"])
+            return self._of_union([branch for branch in schema if branch not in ("null", {"type": "null"})] or ["null"])
         if isinstance(schema, str):
             return _Mapping(_PRIMITIVE_TYPES[schema]) if schema in _PRIMITIVE_TYPES else self._of_name(schema)
         if not (name := schema.get("name")):

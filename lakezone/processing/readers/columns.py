@@ -1,9 +1,12 @@
 """Matches the columns of a file to the properties of a contract."""
 
+import re
 from collections.abc import Iterable
 
 from lakezone.contracts.contract import Contract, normalized_name
 from lakezone.processing.errors import UnreadableFileError
+
+_VALUE = re.compile(r"\s*([-+(]?[0-9][-0-9 .,:/)TZ]*|\S+@\S+)\s*")  # a number, a date or an email address
 
 
 def property_indexes(contract: Contract) -> dict[str, int]:
@@ -46,9 +49,15 @@ def column_positions(names: list[str], contract: Contract) -> dict[int, int]:
         raise UnreadableFileError(f"required columns are missing: {', '.join(missing)}")
 
     extra = [name[:60] for position, name in enumerate(names) if name.strip() and position not in positions.values()]
+    is_mostly_unknown = len(names) == len(contract.properties) and len(positions) < len(names) / 2
+    if is_mostly_unknown and any(map(_VALUE.fullmatch, extra)):
+        raise UnreadableFileError(
+            "its header looks like a row that happens to hold a column's name: if it has none, set `header: false`"
+        )
     if extra and not contract.file_format.ignore_extra_columns:
         # A line that is mostly unknown may be a row and not a header, so it is not quoted.
-        examples = f" ({', '.join(map(repr, extra[:5]))})" if len(extra) < len(positions) else ""
+        are_names = len(extra) < len(positions) or all(name.startswith("__") for name in extra)  # as pandas' index
+        examples = f" ({', '.join(map(repr, extra[:5]))})" if are_names else ""
         raise UnreadableFileError(
             f"it has columns that the contract lacks{examples}: add them, or set extraColumns to ignore"
         )

@@ -3,6 +3,7 @@
 A reader is imported only for a file that needs it, since the libraries are slow to load.
 """
 
+import re
 from codecs import BOM_UTF8
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,10 +19,15 @@ from .rows import FileRows
 from .text_files import HOLDS_NUL_BYTES, open_text
 
 _START_CHARACTERS = 65536
+_SPARK_PART = re.compile(r"(^|/)part-[0-9]{5}[^/]*\.(csv|json)$")
 
 
 def read_attempts(database: Database, name: str, file: Path, contract: Contract, scratch: Path) -> Iterator[FileRows]:
     """Yields the ways to read a file, quickest first. The caller takes the first whose query gives all its rows."""
+    if not file.stat().st_size and _SPARK_PART.search(name):  # Spark writes one for a partition with no rows
+        values = "".join(f", NULL::VARCHAR AS v{index}" for index in range(len(contract.properties)))
+        yield FileRows(f"SELECT NULL::VARCHAR AS fault{values} LIMIT 0", lambda _: iter(()), 0, "text/plain")
+        return
     if kind := binary_kind(file):
         yield from _read_binary(kind, database, file, contract, scratch)
         return

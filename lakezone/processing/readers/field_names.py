@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from lakezone.contracts.contract import JSON_KINDS, Contract, normalized_name
-from lakezone.processing.database import list_sql, literal
+from lakezone.processing.database import literal
 
 from .columns import property_indexes
 
@@ -19,7 +19,7 @@ _MOST_REMEMBERED = 10_000  # paths, so that a file with ever new ones can't fill
 _LONGEST_PATH = 200
 _MOST_NAMED = 100
 _MOST_NAMED_IN_A_FAULT = 3
-_MOST_SEEN_ONCE, _MOST_IN_A_SINGLE_ROW = 3, 10
+_MOST_SEEN_ONCE, _MOST_IN_A_SINGLE_ROW = 1, 10
 _NAME = re.compile(r"[@#$]?[^\W\d][\w -]{0,59}")
 
 
@@ -101,7 +101,8 @@ class FieldMatcher:
         unsafe_faults = tuple(fault for fault, paths in self._paths_by_fault.items() if not safe.issuperset(paths))
         if not unsafe_faults:
             return "fault"
-        return f"CASE WHEN fault IN {list_sql(unsafe_faults)} THEN {literal(self._extra_fault([]))} ELSE fault END"
+        is_unsafe = f"list_contains([{', '.join(map(literal, unsafe_faults))}], fault)"  # a long IN reorders rows
+        return f"CASE WHEN {is_unsafe} THEN {literal(self._extra_fault([]))} ELSE fault END"
 
     def ignored_columns(self, row_count: int) -> tuple[str, ...]:
         """Returns the paths that were ignored, as far as they are safe to name in a record."""
@@ -121,7 +122,8 @@ class FieldMatcher:
         most_seen_once = _MOST_IN_A_SINGLE_ROW if row_count == 1 else _MOST_SEEN_ONCE
         do_names_vary = len(counts) > _MOST_NAMED or seen_once > most_seen_once
         least_rows = max(2, row_count / 2) if do_names_vary else 1
-        return [path for path, rows in counts.items() if rows >= least_rows and is_plain_name(path)]
+        shared = (path for path, rows in counts.items() if rows >= least_rows and (rows > 1 or " " not in path))
+        return list(filter(is_plain_name, shared))
 
 
 def is_plain_name(path: str) -> bool:

@@ -3,7 +3,10 @@
 import re
 
 _DESKTOP_FILES = r"__MACOSX/.*|\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini|~\$[^/]*\.xls[xmb]?|\.~lock\.[^/]*#"
-_SPARK_FILES = r"_temporary/[0-9]+/.*|_SUCCESS|\.[^/]+\.crc|_(started|committed)_(vacuum)?[0-9]+|_(common_)?metadata"
+_SPARK_FILES = (
+    r"(_temporary/[0-9]+|\.spark-staging-[^/]+)/.*"
+    r"|_SUCCESS|\.[^/]+\.crc|_(started|committed)_(vacuum)?[0-9]+|_(common_)?metadata"
+)
 _IGNORED = re.compile(rf"(^|/)({_DESKTOP_FILES}|{_SPARK_FILES})$")
 
 

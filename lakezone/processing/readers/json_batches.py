@@ -11,7 +11,7 @@ from lakezone.processing.database import Database
 
 from .field_names import FieldMatcher, RowFaultError
 from .field_spool import ROW_TOO_LONG
-from .json_members import Array, MemberSorter, SortedBatch, compute, has_odd_text, positions
+from .json_members import Array, MemberSorter, SortedBatch, compute, has_odd_text
 from .json_parser import JsonRowParser, is_valid_json
 from .json_uniform import sort_uniform_rows
 from .limits import MAX_ROW_BYTES
@@ -97,16 +97,12 @@ class BatchParser:
 
     def _finish(self, source: TextBatch, sorting: Future[SortedBatch]) -> ParsedBatch:
         batch = sorting.result()
-        odd_rows = pyarrow.concat_arrays([positions(0), *batch.odd_rows]).unique().sort()
+        odd_rows = pyarrow.chunked_array(batch.odd_rows, pyarrow.int32()).unique().sort()
         self._note_paths(batch)
         odd_texts = zip(odd_rows.to_pylist(), source.texts.take(odd_rows).to_pylist(), strict=True)
         faults = self._add_carefully(batch, {row: text for row, text in odd_texts if row not in source.faults})
         faults.update(source.faults)
-
-        height, width = batch.row_count, len(self._matcher.contract.properties)
-        value_of_cell = compute.inverse_permutation(pyarrow.concat_arrays(batch.cells), max_index=height * width - 1)
-        cells = pyarrow.concat_arrays(batch.values).take(value_of_cell)
-        return ParsedBatch(source, faults, [cells.slice(index * height, height) for index in range(width)])
+        return ParsedBatch(source, faults, _in_columns(batch, len(self._matcher.contract.properties)))
 
     def _note_paths(self, batch: SortedBatch) -> None:
         for path, count in batch.rows_by_path.items():
@@ -131,6 +127,21 @@ class BatchParser:
                 continue
             cells += (index * batch.row_count + row for index in row_values)
             values += row_values.values()
-        batch.cells.append(pyarrow.array(cells, pyarrow.int32()))
-        batch.values.append(pyarrow.array(values, pyarrow.string()))
+        if cells:
+            batch.cells.append(pyarrow.array(cells, pyarrow.int32()))
+            batch.values.append(pyarrow.array(values, pyarrow.string()))
         return faults
+
+
+def _in_columns(batch: SortedBatch, width: int) -> list[Array]:
+    """Returns a column for each property."""
+    height = batch.row_count
+    if not batch.cells:
+        nulls = pyarrow.nulls(height, pyarrow.string())
+        return [batch.columns.get(index, nulls) for index in range(width)]
+    value_of_cell = compute.inverse_permutation(pyarrow.concat_arrays(batch.cells), max_index=height * width - 1)
+    cells = pyarrow.concat_arrays(batch.values).take(value_of_cell)
+    columns = [cells.slice(index * height, height) for index in range(width)]
+    for index, column in batch.columns.items():
+        columns[index] = compute.coalesce(column, columns[index])
+    return columns

@@ -48,6 +48,7 @@ class SortedBatch:
     odd_rows: list[Array] = field(default_factory=list)
     values: list[Array] = field(default_factory=list)
     cells: list[Array] = field(default_factory=list)  # if a cell comes again, the later value holds
+    columns: dict[int, Array] = field(default_factory=dict)  # values that are in order already, by property
     rows_by_path: dict[str, int] = field(default_factory=dict)  # how many of the rows have each key
 
 
@@ -198,7 +199,7 @@ def has_odd_text(texts: Array) -> Array:
 
 def positions(count: int) -> Array:
     """Returns the numbers from 0 to just below `count`."""
-    return compute.cumulative_sum(pyarrow.repeat(int32(1), count), start=int32(-1))
+    return pyarrow.arange(0, count).cast(pyarrow.int32())
 
 
 def int32(number: int) -> Any:

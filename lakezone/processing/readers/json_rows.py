@@ -51,12 +51,12 @@ def read_json(database: Database, name: str, file: Path, contract: Contract, scr
             _refuse_an_envelope(data, matcher)
         is_lines = not rows_at and _is_json_lines(name, data[start : start + MAX_ROW_BYTES])
         if is_lines:
-            batches = map(_without_blank_lines, _batches(_line_runs(data), "\r\n", len(contract.properties)))
+            batches = map(_without_blank_lines, _line_batches(data, len(contract.properties)))
         elif len(data) > MAX_DOCUMENT_BYTES:
             raise UnreadableFileError(f"one JSON document may hold {MAX_DOCUMENT_BYTES // MIB:,} MiB: split it")
         else:
             document = JsonDocument(data, start, lambda texts: count_valid(database, text_array(texts, AFTER_A_ROW)))
-            batches = _batches(document.runs(rows_at), AFTER_A_ROW, len(contract.properties))
+            batches = _batches(document.runs(rows_at), len(contract.properties))
         with _explained_errors(data, matcher):
             for batch in BatchParser(database, matcher).parse(batches):
                 texts, offsets, _ = batch.source
@@ -153,19 +153,27 @@ def _explained_errors(data: JsonBytes, matcher: FieldMatcher) -> Iterator[None]:
         raise UnreadableFileError(f"its {rows_at!r}, which rowsAt names, {error}{advice}") from None
 
 
-def _line_runs(data: JsonBytes) -> Iterator[Run]:
-    start = _start_of_text(data)
+def _line_batches(data: JsonBytes, width: int) -> Iterator[TextBatch]:
+    """Yields the lines, in batches in which a row's place is its offset in the file."""
+    start, most_rows = _start_of_text(data), batch_rows(width)
     while start < len(data):
-        chunk = data[start : start + MIB]
+        chunk = data[start : start + batch_bytes(width)]
+        if start + len(chunk) == len(data):
+            chunk += b"\n"
         if length := max(chunk.rfind(b"\n"), chunk.rfind(b"\r")) + 1:
-            yield Run(start, chunk[:length].splitlines(keepends=True))
+            # A CRLF becomes two line ends, which keeps the offsets. The empty line between them is dropped later.
+            lines = compute.split_pattern(text_array([chunk[: length - 1].replace(b"\r", b"\n")]), "\n").flatten()
         else:
             length = next(_LINE_END.finditer(data, start)).end() - start
-            yield Run(start, [clipped_row(data, start, start + length)])
+            lines = text_array([clipped_row(data, start, start + length)], "\r\n")
+        sizes = compute.add(compute.binary_length(lines).cast(pyarrow.int64()), 1)
+        offsets = compute.subtract(compute.cumulative_sum(sizes, start=start), sizes)
+        for first in range(0, len(lines), most_rows):
+            yield TextBatch(lines.slice(first, most_rows), offsets.slice(first, most_rows))
         start += length
 
 
-def _batches(runs: Iterable[Run], trailing: str, width: int) -> Iterator[TextBatch]:
+def _batches(runs: Iterable[Run], width: int) -> Iterator[TextBatch]:
     """Gathers runs into batches, in which a row's place is its offset in the file."""
     texts: list[bytes] = []
     offsets: list[int] = []
@@ -174,7 +182,7 @@ def _batches(runs: Iterable[Run], trailing: str, width: int) -> Iterator[TextBat
     def gathered() -> Iterator[TextBatch]:
         for first in range(0, len(texts), most_rows):
             rows = slice(first, first + most_rows)
-            yield TextBatch(text_array(texts[rows], trailing), pyarrow.array(offsets[rows], pyarrow.int64()))
+            yield TextBatch(text_array(texts[rows], AFTER_A_ROW), pyarrow.array(offsets[rows], pyarrow.int64()))
 
     for run in runs:
         texts += run.texts

@@ -5,14 +5,13 @@ that twice as fast as DuckDB reads JSON. A regular expression first proves which
 """
 
 import re
-from collections import defaultdict
 from typing import Any, NamedTuple
 
 import pyarrow
 import pyarrow.csv
 
 from .field_names import FieldMatcher
-from .json_members import Array, SortedBatch, compute, int32, number_texts, positions
+from .json_members import Array, SortedBatch, compute, number_texts
 from .json_parser import JsonNumber, JsonObject, decoded_or_none
 from .limits import MAX_ROW_BYTES
 
@@ -38,6 +37,9 @@ class _Layout(NamedTuple):
         )
         return rf"^\{{{', ?'.join(members)}\}}$"
 
+    def row_of_nulls(self) -> bytes:
+        return ("{" + ",".join(f'"{key}"{self.colon}null' for key in self.types_by_key) + "}").encode()
+
 
 def sort_uniform_rows(matcher: FieldMatcher, texts: Array) -> SortedBatch | None:
     """Returns the values of the rows that share the layout of the first ones, or None if too few rows do."""
@@ -48,21 +50,16 @@ def sort_uniform_rows(matcher: FieldMatcher, texts: Array) -> SortedBatch | None
     is_uniform = compute.match_substring_regex(texts, layout.pattern())
     if is_uniform.false_count > _MOST_ODD_SHARE * len(texts):
         return None
-    rows = compute.indices_nonzero(is_uniform).cast(pyarrow.int32())
-    batch = SortedBatch(len(texts), odd_rows=[positions(len(texts)).filter(compute.invert(is_uniform))])
-    batch.rows_by_path = dict.fromkeys(layout.types_by_key, len(rows))
-
-    # The columns are handled in a few groups, since each call to Arrow has a cost.
-    groups: dict[str | None, dict[int, Any]] = defaultdict(dict)
-    columns = _read_as_csv(texts.filter(is_uniform) if is_uniform.false_count else texts, layout)
-    for (key, value_type), column in zip(layout.types_by_key.items(), columns, strict=True):
+    batch = SortedBatch(len(texts), rows_by_path=dict.fromkeys(layout.types_by_key, int(is_uniform.true_count)))
+    if is_uniform.false_count:
+        batch.odd_rows.append(compute.indices_nonzero(compute.invert(is_uniform)).cast(pyarrow.int32()))
+        texts = compute.if_else(is_uniform, texts, layout.row_of_nulls())
+    for (key, value_type), chunks in zip(layout.types_by_key.items(), _read_as_csv(texts, layout), strict=True):
         if (position := matcher.field(key).position) is not None:
-            kind_of_number = matcher.contract.properties[position].kind if value_type is JsonNumber else None
-            groups[kind_of_number][position * len(texts)] = column
-    for kind_of_number, columns_by_first_cell in groups.items():
-        values = pyarrow.concat_arrays([chunk for column in columns_by_first_cell.values() for chunk in column.chunks])
-        batch.values.append(number_texts(values, kind_of_number, matcher.contract) if kind_of_number else values)
-        batch.cells.append(pyarrow.concat_arrays([compute.add(rows, int32(first)) for first in columns_by_first_cell]))
+            column, kind = chunks.combine_chunks(), matcher.contract.properties[position].kind
+            batch.columns[position] = (
+                number_texts(column, kind, matcher.contract) if value_type is JsonNumber else column
+            )
     return batch
 
 

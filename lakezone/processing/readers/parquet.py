@@ -1,5 +1,6 @@
 """Reads Parquet, and ORC and Avro once they are copied to Parquet."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 
@@ -32,6 +33,7 @@ def read_typed_file(kind: FileKind, database: Database, file: Path, contract: Co
         _check_size(database, file)
     file = as_plain_parquet(kind, database, file, scratch / "copy.parquet")
     columns = file_columns(database, file, contract)
+    _refuse_impossible_times(database, file, columns)
     names = [column.name for column in columns]
     used = {index: columns[position] for index, position in column_positions(names, contract).items()}
     exact = _write_exact_texts(database, file, used, contract, scratch)
@@ -44,6 +46,11 @@ def read_typed_file(kind: FileKind, database: Database, file: Path, contract: Co
     needing_no_parsing = set()
     for index, column in used.items():
         wanted, value, inexact = contract.properties[index], column.sql, exact.get(column.path)
+        if wanted.kind == "string" and wanted.name in contract.primary_key and column.type in ("FLOAT", "DOUBLE"):
+            raise UnreadableFileError(
+                f"the key {wanted.source!r} is a float, whose text, such as 1.0, would not match the same key in other "
+                "files: send it as text or as an integer"
+            )
         if not inexact and needs_no_parsing(column.type, wanted, contract.file_format):
             texts[index] = value
             needing_no_parsing.add(index)
@@ -93,6 +100,15 @@ def _count_rows(database: Database, file: Path) -> int:
 def _check_size(database: Database, file: Path) -> None:
     query = f"SELECT coalesce(sum(total_uncompressed_size), 0) FROM parquet_metadata({literal(file)})"
     refuse_past_limits(query_integer(database, query), _count_rows(database, file))
+
+
+def _refuse_impossible_times(database: Database, file: Path, columns: list[FileColumn]) -> None:
+    """DuckDB would fail for good on writing such a time as text, and take the delivery's other files with it."""
+    for column in columns:
+        is_impossible = f"epoch_us({column.sql}::TIME) NOT BETWEEN 0 AND epoch_us(INTERVAL 1 DAY)"
+        query = f"SELECT count(*) FROM {read_parquet_sql(file)} AS file WHERE {is_impossible}"
+        if re.fullmatch("TIME(_NS| WITH TIME ZONE)?", column.type) and query_integer(database, query):
+            raise UnreadableFileError("it has a time of day that is negative or past midnight")
 
 
 def _text_file(column: InexactColumn, scratch: Path) -> Path:

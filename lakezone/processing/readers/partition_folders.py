@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import takewhile
 from urllib.parse import unquote
 
 from lakezone.contracts.contract import TEMPORAL_KINDS, Contract, normalized_name
@@ -14,15 +15,29 @@ from .rows import FileRows
 _NULL = "__HIVE_DEFAULT_PARTITION__"
 
 
+def partitions_at_end(folder: str) -> str:
+    """Returns `country=DE/` for `exports/country=DE`, which is a partition that was named as the delivery itself."""
+    partitions = list(takewhile(lambda part: "=" in part, reversed(folder.rstrip("/").split("/"))))
+    return "".join(f"{part}/" for part in reversed(partitions))
+
+
+def partitions_of(name: str) -> dict[str, str | None]:
+    """Returns the key and the value of each folder such as `country=DE` in a file's path."""
+    pairs = (folder.split("=", 1) for folder in name.split("/")[:-1] if re.match("[^=]+=", folder))
+    return {unquote(key): None if value in ("", _NULL) else unquote(value) for key, value in pairs}
+
+
 def partition_values(name: str, contract: Contract) -> dict[int, str | None]:
     """Returns the value that a file's folders give each property, by its index. The deepest folder wins."""
-    pairs = [folder.partition("=") for folder in name.split("/")[:-1] if "=" in folder]
-    indexes = property_indexes(contract) if pairs else {}
-    return {
-        index: None if value in ("", _NULL) else unquote(value)
-        for key, _, value in pairs
-        if (index := indexes.get(normalized_name(unquote(key)))) is not None
-    }
+    partitions = partitions_of(name)
+    indexes = property_indexes(contract) if partitions else {}
+    by_name = {normalized_name(key): value for key, value in partitions.items()}
+    return {indexes[key]: value for key, value in by_name.items() if key in indexes}
+
+
+def unused_partitions(name: str, contract: Contract) -> tuple[str, ...]:
+    """Returns the keys of the folders that the contract has no property for."""
+    return tuple(key for key in partitions_of(name) if normalized_name(key) not in property_indexes(contract))
 
 
 def not_requiring(contract: Contract, values: dict[int, str | None]) -> Contract:

@@ -31,6 +31,13 @@ def with_reference_data(value):
             "did you mean 'referenceData'",
         ),
         ("name: a, logicalType: integer, logicalTypeOptions: {minimum: 1.5}", "no value of 'a'"),
+        ("name: a, logicalType: date, logicalTypeOptions: {format: dMyyyy}", "touches another number"),
+        ("name: a, logicalType: timestamp, logicalTypeOptions: {format: dd/MM/yyyy HH.MM}", "a field twice"),
+        (
+            "name: a, logicalType: timestamp, "
+            "logicalTypeOptions: {format: \"yyyyMMddHHmm'Z'\", defaultTimezone: Asia/Tokyo}",
+            "its Z says UTC",
+        ),
         ("name: a, logicalType: date, logicalTypeOptions: {format: yyyy-ww}", "'ww' is not supported"),
         ("name: a, logicalType: date, logicalTypeOptions: {format: dd/mm/yyyy}", "needs a year, a month"),
         ("name: a, logicalType: timestamp, logicalTypeOptions: {defaultTimezone: Mars}", "unknown time zone"),

@@ -23,7 +23,7 @@ GOOD = [
     "null",
     '{"qty":1,"unknown":{"a":[]},"note":[1],"box":null,"state":null}',
     '{"qty":2,"price":1234567890123456789012.25,"it\'s/*":"31/01/2027","state":"a","note":"\\"1"}',
-    '{"qty":3,"sizes":[1e-30,2],"more":{"1":true},"box":{"k":null,"v":0}}',
+    '{"qty":3.000,"sizes":[1e-30,2],"more":{"1":true},"box":{"k":null,"v":0}}',
 ]
 BAD = {
     "7": "lines[]: is not a JSON object",
@@ -31,6 +31,7 @@ BAD = {
     '{"qty":null}': "lines[].qty: is required",
     '{"qty":0}': "lines[].qty: is below the minimum 1",
     '{"qty":1.5}': "lines[].qty: is not an integer",
+    '{"qty":1.0000000000000000001}': "lines[].qty: is not an integer",
     '{"qty":[1]}': "lines[].qty: is an object or array",
     '{"qty":1,"price":0.100000000000000000001}': "lines[].price: is not a number",
     '{"qty":1,"it\'s/*":"31/02/2027"}': "lines[].day: is not a date",

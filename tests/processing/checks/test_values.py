@@ -18,6 +18,8 @@ CASES = [
         {"7": 7, " -12 ": -12, "3.0": 3, "1e+05": 100_000, "1.5E7": 15_000_000, "0E-18": 0},
         ["1.5", "0x10", "1.25e1", "1.23E+11", "4E+11", "1e+16", "1_0", "1.000", "9" * 19, "true"],
     ),
+    (logical_type("date", "format: dd/MM/yyyy"), {"01/02/0001": date(1, 2, 1)}, ["01/02/0000"]),
+    (logical_type("time", "format: 'h:mm a'"), {"1:05\u202fPM": time(13, 5), "1:05 AM": time(1, 5)}, ["1:05PM"]),
     (logical_type("integer", "format: u8, multipleOf: 5"), {"255": 255, "0": 0}, ["260", "-5", "7"]),
     (logical_type("integer", "exclusiveMinimum: 0, maximum: 9"), {"1": 1, "9": 9}, ["0", "10"]),
     (

@@ -18,7 +18,7 @@ from typer.testing import CliRunner
 
 from lakezone.cli.app import app
 from lakezone.contracts.odcs.reader import read_contract
-from tests.processing.helpers import capture_file
+from tests.processing.helpers import capture_file, table_rows
 
 STANDARD = json.loads(files("lakezone.contracts.odcs").joinpath("schemas/v3.1.json").read_text(encoding="utf-8"))
 
@@ -193,3 +193,17 @@ def test_a_broken_row_is_reported_and_is_not_taken_for_a_footer(run):
 
     assert result.exit_code == 1 and "accepts 2 of the sample's 3 rows" in result.stderr
     assert "footerLines" not in result.stdout
+
+
+@pytest.mark.parametrize("path", ["t", "t/country=DE", "t/country=DE/part-00000.csv"])
+def test_a_partitions_folder_becomes_a_property_from_wherever_it_is_named(workdir, path):
+    (workdir.path / "t/country=DE").mkdir(parents=True)
+    workdir.write("t/country=DE/part-00000.csv", "id,n\n--,---\n1,2\n")
+    workdir.write("t/_SUCCESS", "")
+    sample, out = str(workdir.path / path), workdir.path / "out"
+
+    draft = workdir.write("draft.yaml", CliRunner().invoke(app, ["contract", sample]).stdout)
+    result = CliRunner().invoke(app, ["process", sample, "--contract", str(draft), "--out", str(out)])
+
+    assert result.exit_code == 0, result.output
+    assert table_rows(out / "enriched", ["id", "n", "country"]) == [(1, 2, "DE")]

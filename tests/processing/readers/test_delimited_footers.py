@@ -81,3 +81,18 @@ def test_a_declared_footer_that_is_missing_does_not_cost_a_row(workdir):
 
     assert "`footerLines`" in workdir.process("amount,region\n10,north\n20,south\n", contract).causes[0]
     assert workdir.process("amount,region\n10,north\n20,south\n30,\n", contract).record["rows_accepted"] == 2
+
+
+def test_the_dashes_below_a_header_and_the_mark_that_ends_a_dos_file_are_no_data(workdir):
+    contract = workdir.contract("name: a, logicalType: string", "name: b, logicalType: string")
+
+    assert workdir.process("a,b\n-,----\n1,x\x1a", contract).accepted == [("1", "x")]
+    assert workdir.process("a,b\n-,-\n", contract).accepted == [("-", "-")]
+
+
+def test_a_row_that_holds_a_columns_name_is_no_header(workdir):
+    columns = (f"name: {name}, logicalType: string" for name in ("name", "email", "kind", "mobile"))
+
+    outcome = workdir.process("Ann,a@example.com,Mobile,555\n", workdir.contract(*columns, extraColumns="ignore"))
+
+    assert "`header: false`" in outcome.causes[0] and "Ann" not in str(outcome.record)

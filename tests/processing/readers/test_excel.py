@@ -239,3 +239,22 @@ def test_a_text_that_is_repeated_past_the_memory_limit_costs_only_its_file(workd
     content = xlsx(ROWS[0], *[["x" * 32_000] * 2] * 5000)
 
     assert "memory limit" in workdir.process(content, workdir.contract(*TWO_STRINGS)).causes[0]
+
+
+def test_a_second_header_is_no_row_and_never_swaps_the_columns(read):
+    assert read(xlsx(*ROWS, ["A", "B"], ["3", "4"])).accepted == [("1", "2"), ("3", "4")]
+    assert "row 3 is a header with the columns in another order" in read(xlsx(*ROWS, ["b", "a"], ["4", "3"])).causes[0]
+
+
+def test_power_bis_note_is_no_row(read):
+    outcome = read(xlsx(*ROWS, [], ["Applied filters:\nYear is 2026"]))
+
+    assert outcome.accepted == [("1", "2")] and "footerLines" in reasons(outcome)[0][1]
+
+
+def test_a_number_that_is_no_day_or_time_is_rejected(read):
+    times = with_part_edited(column(time(6), time(12)), "xl/worksheets/sheet1.xml", b"<v>0.25<", b"<v>-0.25<")
+    days = with_part_edited(column(date(1900, 3, 1), date(1900, 3, 2)), "xl/worksheets/sheet1.xml", b">61<", b">60<")
+
+    assert reasons(read(times, ID, "name: x, logicalType: time")) == [(2, "x: the cell is a negative date or time")]
+    assert read(days, ID, "name: x, logicalType: date").accepted == [(1, date(1900, 3, 2))]

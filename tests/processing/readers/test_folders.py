@@ -48,6 +48,7 @@ def test_a_partitions_value_fills_the_column_that_its_files_lack(tmp_path):
         (3, "AT", date(2027, 1, 3)),
         (4, "NO", date(2027, 1, 4)),
     ]
+    assert [file["ignored"] for file in feed.record(1)["files"] if file["ignored"]] == [["batch"]]
 
 
 @pytest.mark.parametrize(
@@ -70,3 +71,20 @@ def test_a_damaged_archive_inside_another_is_rejected_although_files_does_not_na
     feed = deliver(Feed(tmp_path, PEOPLE, files=("*.csv",)), {"a.zip": zipped(files)})
 
     assert (feed.record(1)["files_rejected"], feed.record(1)["files_skipped"]) == (1, 0)
+
+
+@pytest.mark.parametrize("is_zipped", [False, True])
+def test_only_the_parts_that_spark_and_databricks_committed_are_read(tmp_path, is_zipped):
+    files = {f"t/part-00000-tid-{n}-a.csv": f"id,country\n{n},DE\n" for n in (1, 2, 3)} | {
+        "t/part-00001-tid-2-a.csv": "",
+        "t/.spark-staging-a/part-00000.csv": "id,country\n4,DE\n",
+        "t/_started_2": "",
+        "t/_committed_2": '{"added": ["part-00000-tid-2-a.csv"], "removed": ["part-00000-tid-1-a.csv"]}',
+        "t/_started_3": "",
+    }
+
+    feed = deliver(Feed(tmp_path, PEOPLE), {"a.zip": zipped(files)} if is_zipped else files)
+
+    assert feed.rows() == [(2, "DE", None)]
+    removed, uncommitted = [file["rejected"] for file in feed.record(1)["files"] if "rejected" in file]
+    assert "removed it" in removed and "has not committed" in uncommitted

@@ -83,7 +83,7 @@ def test_lines_that_are_envelopes_are_rejected_and_not_read_as_empty_rows(workdi
 def test_a_dotted_path_is_followed_and_a_key_with_a_dot_still_matches(workdir):
     content = lines(
         {"id": 1, "Customer": {"email": "a@example.com", "phone": "1"}, "tier": "gold"},
-        {"id": 2, "customer.email": "b@example.com"},
+        {"id": 2, "customer.email": "b@example.com", "tier": "gold"},
         {"id": 3, "customer": None},
         {"id": 4, "customer": [{"email": "d@example.com"}]},
         {"id": 5, "customer": {"email": "e@example.com"}, "customer.email": "f@example.com"},
@@ -150,3 +150,14 @@ def test_an_envelope_of_many_batches_keeps_its_order_beside_a_large_neighbour(wo
 
     assert read.rows == [(None, row["a"], row["b"]) for row in rows]
     assert read.originals[-1][0] == content[: content.rindex('{\n   "a"')].count("\n") + 1
+
+
+@pytest.mark.parametrize("keys", [["Ann Smith"], ["ann", "bob"]])
+def test_a_key_that_may_be_a_persons_name_stays_out_of_the_record(workdir, keys):
+    lines = '{"id": 0}\n' + "".join(f'{{"id": 1, "{key}": 3}}\n' for key in keys)
+
+    outcome = workdir.process(lines, workdir.contract("name: id, logicalType: integer"), "a.jsonl")
+
+    assert list(outcome.record["reasons"]) == [
+        "the row has a key that the contract lacks: add it, or set extraColumns to ignore"
+    ]

@@ -246,3 +246,29 @@ def test_a_value_that_needs_no_parsing_fares_as_its_text_does(workdir, column, v
 
     assert outcomes[0] == outcomes[1]
     assert outcomes[0][0]
+
+
+@pytest.mark.parametrize("separator", [".", ","])
+def test_a_number_that_stands_for_no_value_does_so_in_any_spelling(workdir, separator):
+    column = "name: x, logicalType: number, customProperties: [{property: nullValues, value: [-999, -99.9, '000']}]"
+    contract = workdir.contract("name: id, logicalType: integer", column, decimalSeparator=separator)
+    files = {
+        "a.parquet": parquet_file([-999.0, -99.9, 0.0], pa.float64()),
+        "a.jsonl": '{"id":0,"x":-999.0}\n{"id":1,"x":-99.9}\n{"id":2,"x":0}',
+        "a.csv": "id;x\n0;-999.00\n1;-99.9\n2;0\n".replace(".", separator),
+    }
+
+    for name, content in files.items():
+        assert workdir.process(content, contract, name).accepted == [(0, None), (1, None), (2, 0)]
+
+
+def test_a_float_is_no_text_key(workdir):
+    outcome = process(workdir, parquet_file([1001.0], pa.float64()), "name: x, logicalType: string, primaryKey: true")
+
+    assert "the key 'x' is a float" in outcome.causes[0]
+
+
+def test_an_impossible_time_costs_only_its_file(workdir):
+    outcome = process(workdir, parquet_file([-1], pa.time32("ms")), "name: x, logicalType: time")
+
+    assert "negative or past midnight" in outcome.causes[0]

@@ -14,6 +14,7 @@ from lakezone.contracts.contract import Contract
 from lakezone.processing.errors import UnreadableFileError
 
 from ..limits import MAX_ROW_BYTES, MIB
+from ..repeated_headers import REPEATED_HEADER, ReorderedHeaderError
 from ..rows import BLANK_LINE
 from .arrow import compute, matches, parse_rows, true_indexes
 from .dialect import BYTE_ORDER_MARK
@@ -21,7 +22,7 @@ from .header import CsvHeader
 from .lines import TextWindow, count_lines, start_of_line
 from .odd_rows import MORE_FIELDS, VALUE_IN_UNNAMED_COLUMN, OddRowReader
 from .originals import BlockOutline
-from .repeated_headers import REPEATED_HEADER, HeaderMatcher, ReorderedHeaderError
+from .repeated_headers import HeaderMatcher
 
 BLOCK_BYTES = MIB  # less than the longest row, so that no plain row is too long
 _FAULTY_ROW = "\0"  # the first cell of a line that stands in for a faulty row. No file holds this character

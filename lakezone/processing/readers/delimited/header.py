@@ -51,6 +51,8 @@ def find_header(file: Path, contract: Contract) -> CsvHeader:
         return _from_contract(lines, dialects, contract)
     header = _naming_most_columns(lines[: MAX_LINES_ABOVE_HEADER + 1], dialects, contract)
     _refuse_rows_above(header, lines[: header.line - 1])
+    if _is_underline(_split(lines[header.line], header.dialect), header):
+        header = replace(header, line=header.line + 1)
     rows = _sample_rows(lines[header.line :], header.dialect)
     if not rows:
         return header
@@ -60,6 +62,12 @@ def find_header(file: Path, contract: Contract) -> CsvHeader:
         positions = {index: position + 1 for index, position in header.positions.items()}
         header = replace(header, names=["", *header.names], positions=positions)
     return _with_index_column(header, rows, contract)
+
+
+def _is_underline(cells: list[str], header: CsvHeader) -> bool:
+    """Says whether a line is the dashes that sqlcmd and SQL*Plus write below each name."""
+    dashes = [cell.strip() for cell in cells]
+    return len(dashes) == len(header.names) and all(set(cell) == {"-"} for cell in dashes) and "--" in max(dashes)
 
 
 def _naming_most_columns(lines: list[str], dialects: list[Dialect], contract: Contract) -> CsvHeader:

@@ -101,5 +101,5 @@ def _whole_lines(chunks: Iterator[bytes]) -> Iterator[bytes]:
         unfinished += chunk[end:]
         if len(unfinished) > _KEPT_OF_A_LONG_LINE:
             unfinished = unfinished[:_KEPT_OF_A_LONG_LINE] + (b"\r" if unfinished.endswith(b"\r") else b"")
-    if unfinished:
+    if unfinished := unfinished.removesuffix(b"\x1a"):  # with which DOS ends a file
         yield unfinished + b"\n"

@@ -7,12 +7,12 @@ from lakezone.contracts.contract import Contract
 from lakezone.processing.errors import UnreadableFileError
 
 from ..limits import MAX_ROW_BYTES, MIB
+from ..repeated_headers import REPEATED_HEADER, HeaderJudge
 from ..rows import BLANK_LINE
 from .dialect import BYTE_ORDER_MARK, Dialect
 from .escapes import ESCAPED_WITH_BACKSLASH, may_be_escaped
 from .header import CsvHeader
 from .lines import LINE
-from .repeated_headers import REPEATED_HEADER, HeaderMatcher
 from .shapes import RowShape
 
 FEWER_FIELDS = "the row has fewer fields than the header"
@@ -46,7 +46,7 @@ class OddRowReader:
         self._header = header
         self._dialect = header.dialect
         self._shape = RowShape(contract, header.positions)
-        self._headers = HeaderMatcher(header, contract)
+        self._headers = HeaderJudge(header.names, header.positions, contract)
         self._with_backslash = replace(header.dialect, escape="\\") if may_be_escaped(contract) else None
         self._is_quoting_declared = contract.file_format.escape == contract.file_format.quote
         self._ignores_extra_columns = contract.file_format.ignore_extra_columns

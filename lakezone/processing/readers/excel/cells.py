@@ -14,6 +14,7 @@ from .exported import REAL_DATE_MARK
 Formats = dict[type, Callable[[Any], str]]  # by a cell's type. A table, since it is used for every cell
 
 _EXCEL_DIGITS = 15
+_DAY_BEFORE_THE_FALSE_LEAP_DAY = date(1900, 2, 28).toordinal()  # calamine gives it for both
 _as_excel_shows = f"%.{_EXCEL_DIGITS}g".__mod__
 
 
@@ -23,6 +24,10 @@ class Merged:
 
 class NoResult:
     """Stands for a formula whose result was not saved."""
+
+
+class NoTime:
+    """Stands for a negative number that is formatted as a date or a time."""
 
 
 class CellFaultError(Exception):
@@ -39,6 +44,7 @@ PLAIN_FORMATS: Formats = {
     NoneType: lambda _: "",
     Merged: lambda _: "",
     NoResult: lambda _: "=",
+    NoTime: lambda _: "####",
     CellError: lambda cell: cell.value,
     bool: lambda cell: "TRUE" if cell else "FALSE",
     int: _as_excel_shows,
@@ -79,6 +85,7 @@ def formats_for(column: Property, file_format: FileFormat) -> Formats:
         int: number,
         float: number,
         CellError: error_text,
+        NoTime: refuse("the cell is a negative date or time"),
         Merged: refuse("the cell is merged with another: unmerge it, and give each row its value"),
         NoResult: refuse("the cell is a formula with no saved result: open and save the workbook in Excel"),
     }
@@ -86,6 +93,12 @@ def formats_for(column: Property, file_format: FileFormat) -> Formats:
         formats[float] = lambda cell: number(cell).replace(".", file_format.decimal_separator)
     if column.kind == "timestamp":
         formats[date] = "%s 00:00:00".__mod__
+    for kind in (date, datetime):
+        formats[kind] = lambda cell, write=formats[kind]: (
+            refuse("the cell may be 29 February 1900, which only Excel has")(cell)
+            if cell.toordinal() == _DAY_BEFORE_THE_FALSE_LEAP_DAY
+            else write(cell)
+        )
     if column.kind in TEMPORAL_KINDS and column.format:
         formats[str] = str.strip
         for kind in (date, datetime, time, timedelta):

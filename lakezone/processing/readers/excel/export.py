@@ -4,6 +4,7 @@ import csv
 import shutil
 from collections import defaultdict, deque
 from collections.abc import Iterator
+from datetime import date, time
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -16,9 +17,20 @@ from lakezone.processing.errors import UnreadableFileError
 from ..columns import column_positions
 from ..file_kinds import ENCRYPTED_OFFICE, XLS
 from ..limits import MAX_ROW_BYTES, MIB
-from .cells import MUST_BE_EMPTY, PLAIN_FORMATS, CellFaultError, Formats, Merged, NoResult, formats_for, plain_text
+from ..repeated_headers import REPEATED_HEADER, HeaderJudge, ReorderedHeaderError
+from .cells import (
+    MUST_BE_EMPTY,
+    PLAIN_FORMATS,
+    CellFaultError,
+    Formats,
+    Merged,
+    NoResult,
+    NoTime,
+    formats_for,
+    plain_text,
+)
 from .exported import ExportedSheet
-from .package import Position, check_package
+from .package import DoubtfulCells, check_package
 from .sheets import SheetTop, choose_sheet, rows_of
 
 Row = tuple[int, str, list[str]]  # its number in the sheet, its fault if any, and its cells
@@ -28,7 +40,7 @@ _KINDS_WITH_DIGITS = ("integer", "decimal", "float", *TEMPORAL_KINDS)
 
 def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> ExportedSheet:
     """Writes the sheet that holds the dataset to `out`, without its title, header, footer and empty rows."""
-    formulas = {} if extension == XLS.name else check_package(file)
+    doubtful = {} if extension == XLS.name else check_package(file)
     with _open_workbook(file, out.with_suffix(f".{extension}")) as workbook:
         sheet, top, other_sheets = choose_sheet(workbook, contract)
     file_format = contract.file_format
@@ -44,8 +56,8 @@ def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> E
     formats = [PLAIN_FORMATS if name.strip() else unnamed for name in names]
     for index, position in positions.items():
         formats[position] = formats_for(contract.properties[index], file_format)
-    cells = _marked_rows(sheet, formulas.get(sheet.name, set()))
-    rows = _text_rows(islice(cells, first_row, None), formats, names if file_format.has_header else None)
+    cells = _marked_rows(sheet, doubtful.get(sheet.name, DoubtfulCells()))
+    rows = _text_rows(islice(cells, first_row, None), formats, HeaderJudge(names, positions, contract))
     count, *ends = _write(rows, file_format.footer_lines, out)
     last_rows, footer = ([(number, [cell.strip() for cell in row]) for number, _, row in end] for end in ends)
     return ExportedSheet(names, positions, count, max(first_row - 1, 0), last_rows, footer, other_sheets)
@@ -88,11 +100,11 @@ def _first_column(sheet: CalamineSheet) -> int:
     return sheet.start[1] if sheet.start else 0
 
 
-def _marked_rows(sheet: CalamineSheet, formulas: set[Position]) -> Iterator[tuple[int, list[Any]]]:
-    """Yields each row with its number. It marks the cells that calamine gives as empty, although they are not."""
+def _marked_rows(sheet: CalamineSheet, doubtful: DoubtfulCells) -> Iterator[tuple[int, list[Any]]]:
+    """Yields each row with its number. It marks the cells that calamine gives another value than they have."""
     left, width = _first_column(sheet), sheet.width
     formulas_by_row, merges_by_row = defaultdict(list), defaultdict(list)
-    for row_index, column in formulas:
+    for row_index, column in doubtful.formulas:
         if not 0 <= column - left < width or row_index > sheet.total_height:
             raise UnreadableFileError("it has formulas with no saved result: open and save the workbook in Excel")
         formulas_by_row[row_index].append(column - left)
@@ -104,6 +116,9 @@ def _marked_rows(sheet: CalamineSheet, formulas: set[Position]) -> Iterator[tupl
         if index in formulas_by_row:
             for position in formulas_by_row[index]:
                 row[position] = NoResult()
+        for column in doubtful.negative_times.get(index, ()):
+            if 0 <= column - left < width and isinstance(row[column - left], time | date):
+                row[column - left] = NoTime()
         if merges or index in merges_by_row:
             starting = merges_by_row.get(index, ())
             merges = [merge for merge in merges if merge[1] >= index]
@@ -115,9 +130,7 @@ def _marked_rows(sheet: CalamineSheet, formulas: set[Position]) -> Iterator[tupl
         yield index + 1, row
 
 
-def _text_rows(
-    rows: Iterator[tuple[int, list[Any]]], formats: list[Formats], header: list[str] | None
-) -> Iterator[Row]:
+def _text_rows(rows: Iterator[tuple[int, list[Any]]], formats: list[Formats], headers: HeaderJudge) -> Iterator[Row]:
     for number, row in rows:
         try:
             fault, cells = "", [column[type(cell)](cell) for column, cell in zip(formats, row, strict=True)]
@@ -126,10 +139,19 @@ def _text_rows(
         text = "".join(cells)
         if len(text) + 3 * len(cells) > MAX_ROW_BYTES:
             yield number, f"the row is longer than the limit of {MAX_ROW_BYTES // MIB} MiB", [c[:16] for c in cells]
-        elif cells == header:
-            yield number, "the row repeats the header", cells
+        elif _repeats_header(number, cells, headers):
+            yield number, REPEATED_HEADER, cells
         elif text.strip():
             yield number, fault, cells
+
+
+def _repeats_header(number: int, cells: list[str], headers: HeaderJudge) -> bool:
+    try:
+        return headers.is_header_again(cells)
+    except ReorderedHeaderError:
+        raise UnreadableFileError(
+            f"row {number} is a header with the columns in another order: give each table a sheet of its own"
+        ) from None
 
 
 def _write(rows: Iterator[Row], footer_rows: int, out: Path) -> tuple[int, list[Row], list[Row]]:

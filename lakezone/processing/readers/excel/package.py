@@ -3,6 +3,7 @@
 import posixpath
 import re
 import zipfile
+from dataclasses import dataclass, field
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -17,28 +18,41 @@ _FORMULA_CELL = re.compile(
     rb"<(?:\w+:)?c\b([^<>]*+)>\s*+<(?:\w+:)?f\b[^<>]*+>(?:[^<]*+</(?:\w+:)?f>)?\s*+"
     rb"(?:<(?:\w+:)?v\s*/>|<(?:\w+:)?v>(0?)</(?:\w+:)?v>)?\s*+</(?:\w+:)?c>"
 )
+_BUILT_IN_TIME_FORMATS = {*range(14, 23), 45, 46, 47}
 _FORMULA_END = re.compile(rb"f>(?<=[/:]f>)")
 
 Position = tuple[int, int]  # a row and a column, from 0
 
 
-def check_package(file: Path) -> dict[str, set[Position]]:
-    """Verifies every part's checksum, and returns the formulas with no saved result, by their sheet's name."""
+@dataclass
+class DoubtfulCells:
+    """The cells of a sheet for which calamine gives a value that they don't have."""
+
+    formulas: set[Position] = field(default_factory=set)  # with no saved result
+    negative_times: dict[int, set[int]] = field(default_factory=dict)  # their columns, by row
+
+
+def check_package(file: Path) -> dict[str, DoubtfulCells]:
+    """Verifies every part's checksum, and returns the doubtful cells by their sheet's name."""
     with zipfile.ZipFile(file) as package:
         if sum(part.file_size for part in package.infolist()) > MAX_WORKBOOK_BYTES:
             raise UnreadableFileError(
                 f"the workbook unpacks past the size limit of {MAX_WORKBOOK_BYTES // MIB:,} MiB: send it as CSV"
             )
         sheets, is_uncalculated = _read_sheet_list(package)
-        formulas: dict[str, set[Position]] = {}
+        time_styles = _time_styles(package)
+        doubtful = {sheet: DoubtfulCells() for sheet in sheets.values()}
         for part in package.infolist():
             sheet, tail = sheets.get(_part_key(part.filename)), b""
             with package.open(part) as stream:
                 while chunk := stream.read(_CHUNK_BYTES):  # the last read verifies the checksum
                     if sheet is not None:
-                        formulas.setdefault(sheet, set()).update(_unsaved_formulas(tail + chunk, is_uncalculated))
+                        xml = tail + chunk
+                        doubtful[sheet].formulas.update(_unsaved_formulas(xml, is_uncalculated))
+                        for row, column in _negative_cells(xml, time_styles):
+                            doubtful[sheet].negative_times.setdefault(row, set()).add(column)
                         tail = chunk[-_OVERLAP_BYTES:]
-        return formulas
+        return doubtful
 
 
 def _part_key(name: str) -> str:
@@ -71,11 +85,38 @@ def _unsaved_formulas(xml: bytes, is_uncalculated: bool) -> list[Position]:
         is_a_result = zero or re.search(rb"""\bt=["']str""", attributes)  # which may be an empty text
         if is_a_result and not is_uncalculated:
             continue
-        reference = re.search(rb"""\br=["']([A-Z]+)([0-9]+)""", attributes)
-        if not reference:
+        if not (position := _position_of(attributes)):
             raise UnreadableFileError("it has formulas with no saved result: open and save the workbook in Excel")
-        column = 0
-        for letter in reference[1]:
-            column = column * 26 + letter - ord("A") + 1
-        positions.append((int(reference[2]) - 1, column - 1))
+        positions.append(position)
     return positions
+
+
+def _time_styles(package: zipfile.ZipFile) -> list[int]:
+    """Returns the numbers of the cell styles that may show a date or a time."""
+    if "xl/styles.xml" not in package.namelist():
+        return []
+    styles = ElementTree.fromstring(package.read("xl/styles.xml"))
+    formats = set(map(str, _BUILT_IN_TIME_FORMATS)) | {
+        custom.get("numFmtId")
+        for custom in styles.iterfind("{*}numFmts/{*}numFmt")
+        if re.search("(?i)[dmyhs]", re.sub(r'"[^"]*"|\[[^]]*\]', "", custom.get("formatCode", "")))
+    }
+    return [n for n, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")) if style.get("numFmtId") in formats]
+
+
+def _negative_cells(xml: bytes, styles: list[int]) -> list[Position]:
+    if not styles or b"v>-" not in xml:
+        return []
+    has_style = rf"""(?=[^<>]*\bs=["'](?:{"|".join(map(str, styles))})["'])"""
+    formula = r"(?:<(?:\w+:)?f\b[^<>]*+>(?:[^<]*+</(?:\w+:)?f>)?\s*+)?"
+    cells = re.findall(rf"<(?:\w+:)?c\b{has_style}([^<>]*+)>\s*+{formula}<(?:\w+:)?v>-".encode(), xml)
+    return list(filter(None, map(_position_of, cells)))
+
+
+def _position_of(attributes: bytes) -> Position | None:
+    if not (reference := re.search(rb"""\br=["']([A-Z]+)([0-9]+)""", attributes)):
+        return None
+    column = 0
+    for letter in reference[1]:
+        column = column * 26 + letter - ord("A") + 1
+    return int(reference[2]) - 1, column - 1

@@ -1,5 +1,6 @@
 """Judges a sheet's last rows as those of a CSV file are judged, so that a total is not taken for a row."""
 
+import re
 from collections.abc import Iterator
 from types import SimpleNamespace
 from typing import Any
@@ -13,6 +14,7 @@ from ..delimited.totals import ColumnTotals, TotalJudge, TotalsAbove
 from .exported import ExportedSheet
 
 _ROWS_TO_JUDGE = 12
+_POWER_BI_NOTE = re.compile("Applied filters:|No filters applied$")
 
 
 class LastRows:
@@ -46,7 +48,8 @@ class LastRows:
         rows = [(number, cells[self._first :]) for number, cells in reversed(self._sheet.last_rows)]
         first = None
         for index, (number, cells) in enumerate(rows[:_ROWS_TO_JUDGE]):
-            if self._judge.is_total(cells, (above for _, above in rows[index + 1 :]), self._above(number)):
+            is_note = _POWER_BI_NOTE.match(cells[0]) and not any(cells[1:])
+            if is_note or self._judge.is_total(cells, (above for _, above in rows[index + 1 :]), self._above(number)):
                 first = number
             elif len(cells) == 1 or sum(map(bool, cells)) > 1:
                 break
