@@ -30,10 +30,12 @@ _COPIERS = {
 def read_typed_file(kind: FileKind, database: Database, file: Path, contract: Contract, scratch: Path) -> FileRows:
     """Returns a query that gives the values of a Parquet, ORC or Avro file, with every digit kept."""
     if kind == PARQUET:
+        _refuse_impossible_times(database, file, contract)  # first, since its statistics may hold one
         _check_size(database, file)
     file = as_plain_parquet(kind, database, file, scratch / "copy.parquet")
+    if kind != PARQUET:
+        _refuse_impossible_times(database, file, contract)
     columns = file_columns(database, file, contract)
-    _refuse_impossible_times(database, file, columns)
     names = [column.name for column in columns]
     used = {index: columns[position] for index, position in column_positions(names, contract).items()}
     exact = _write_exact_texts(database, file, used, contract, scratch)
@@ -102,9 +104,9 @@ def _check_size(database: Database, file: Path) -> None:
     refuse_past_limits(query_integer(database, query), _count_rows(database, file))
 
 
-def _refuse_impossible_times(database: Database, file: Path, columns: list[FileColumn]) -> None:
+def _refuse_impossible_times(database: Database, file: Path, contract: Contract) -> None:
     """DuckDB would fail for good on writing such a time as text, and take the delivery's other files with it."""
-    for column in columns:
+    for column in file_columns(database, file, contract):
         is_impossible = f"epoch_us({column.sql}::TIME) NOT BETWEEN 0 AND epoch_us(INTERVAL 1 DAY)"
         query = f"SELECT count(*) FROM {read_parquet_sql(file)} AS file WHERE {is_impossible}"
         if re.fullmatch("TIME(_NS| WITH TIME ZONE)?", column.type) and query_integer(database, query):
