@@ -9,6 +9,7 @@ import pyarrow
 
 from lakezone.processing.database import Database
 
+from .arrow_batches import joined_batches
 from .field_names import FieldMatcher
 from .limits import MAX_ROW_BYTES, MIB
 from .rows import FileRows
@@ -22,7 +23,7 @@ _view_numbers = count()
 
 def batch_bytes(width: int) -> int:
     """Returns how much text to parse at once. Each column of a batch has a cost, so wide rows get larger batches."""
-    return min(max(MIB, width * 4096), 4 * MIB)
+    return min(max(2 * MIB, width * 16_384), 8 * MIB)
 
 
 def batch_rows(width: int) -> int:
@@ -106,4 +107,5 @@ class _ArrowFile:
         return pyarrow.ipc.open_stream(pyarrow.OSFile(str(self._file)), options=options)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self.open().__arrow_c_stream__(requested_schema)
+        batches = pyarrow.RecordBatchReader.from_batches(self._schema, joined_batches(self.open()))
+        return batches.__arrow_c_stream__(requested_schema)

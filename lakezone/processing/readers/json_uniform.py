@@ -16,7 +16,7 @@ from .json_parser import JsonNumber, JsonObject, decoded_or_none
 from .limits import MAX_ROW_BYTES
 
 _ROWS_SAMPLED = 20  # or fewer, if the batch has few
-_MOST_KEYS = 100  # with more, the regular expression is too large to be quick
+_MOST_KEYS = 350  # with more, the regular expression is too large to be quick
 _MOST_ODD_SHARE = 0.03  # with more odd rows, the general way is quicker
 _VALUE_PATTERNS = {
     str: r'"(?:[^"\\\x00-\x1f:][^"\\\x00-\x1f]*)?"',  # with no escape, and no colon that could be taken for a key's

@@ -4,7 +4,7 @@ from lakezone.processing.errors import UnreadableFileError
 
 from .limits import MAX_UNPACKED_BYTES, MIB
 
-MAX_ROWS = 200_000_000  # a limit on bytes is not enough, since a few bytes can describe any number of equal rows
+MAX_ROWS = 30_000_000  # a limit on bytes is not enough, since a few bytes can describe any number of equal rows
 
 
 def refuse_past_limits(unpacked_bytes: int, row_count: int) -> None:

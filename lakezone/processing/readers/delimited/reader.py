@@ -8,8 +8,8 @@ import pyarrow
 from lakezone.contracts.contract import Contract
 from lakezone.processing.database import Database
 
+from ..arrow_batches import joined_batches
 from ..columns import column_set
-from ..limits import MIB
 from ..rows import BLANK_LINE, FileRows
 from .blocks import Block, BlockReader
 from .escapes import has_doubled_backslash, may_be_escaped, refuse_if_every_backslash_is_doubled
@@ -20,8 +20,6 @@ from .originals import BlockOutline, find_originals
 from .totals import ColumnTotals, TotalJudge
 
 _VIEW = "delimited_rows"
-_BATCH_BYTES = 16 * MIB
-_BATCH_ROWS = 122_880  # one of DuckDB's row groups, which it then need not put together from parts
 
 
 def read_delimited(database: Database, file: Path, contract: Contract, scratch: Path) -> Iterator[FileRows]:
@@ -123,23 +121,7 @@ class _BatchStream:
 
     def _batches(self) -> Iterator[pyarrow.RecordBatch]:
         try:
-            yield from _joined(self._delimited.batches())
+            yield from joined_batches(self._delimited.batches())
         except (Exception, KeyboardInterrupt, SystemExit) as error:  # DuckDB passes on only its text
             self.failure = error
             raise
-
-
-def _joined(batches: Iterator[pyarrow.RecordBatch]) -> Iterator[pyarrow.RecordBatch]:
-    """Joins small batches, since DuckDB has a cost for each column of each one."""
-    waiting: list[pyarrow.RecordBatch] = []
-    size = rows = 0
-    for batch in batches:
-        size += batch.get_total_buffer_size()
-        while rows + len(batch) >= _BATCH_ROWS or size >= _BATCH_BYTES:
-            room = _BATCH_ROWS - rows
-            yield pyarrow.concat_batches([*waiting, batch[:room]])
-            batch, waiting, size, rows = batch[room:], [], 0, 0
-        waiting.append(batch)
-        rows += len(batch)
-    if rows:
-        yield pyarrow.concat_batches(waiting)
