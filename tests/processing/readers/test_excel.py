@@ -258,3 +258,10 @@ def test_a_number_that_is_no_day_or_time_is_rejected(read):
 
     assert reasons(read(times, ID, "name: x, logicalType: time")) == [(2, "x: the cell is a negative date or time")]
     assert read(days, ID, "name: x, logicalType: date").accepted == [(1, date(1900, 3, 2))]
+
+
+def test_a_full_row_that_starts_with_text_is_no_declared_footer(read):
+    rows = [["a", "b", "id"], ["x", "y", 7], ["x", "z", 9]]
+
+    assert "row 3 looks like data" in read(xlsx(*rows), *TWO_STRINGS, ID, footerLines=1).causes[0]
+    assert read(xlsx(*rows, ["Total", "all", 16]), *TWO_STRINGS, ID, footerLines=1).record["rows_accepted"] == 2

@@ -20,14 +20,14 @@ def zipped(files):
     return stream.getvalue()
 
 
-def deliver(feed, files):
-    feed.deliver(1, a_csv="")
-    (marker,) = feed.raw.glob("*/_delivered.json")
+def deliver(feed, files, number=1):
+    feed.deliver(number, a_csv="")
+    marker = max(feed.raw.glob("*/_delivered.json"))
     marker.with_name("a.csv").unlink()
     for name, content in files.items():
         (marker.parent / name).parent.mkdir(parents=True, exist_ok=True)
         (marker.parent / name).write_bytes(content if isinstance(content, bytes) else content.encode())
-    feed.mark(1)
+    feed.mark(number)
     return feed.run()
 
 
@@ -88,3 +88,14 @@ def test_only_the_parts_that_spark_and_databricks_committed_are_read(tmp_path, i
     assert feed.rows() == [(2, "DE", None)]
     removed, uncommitted = [file["rejected"] for file in feed.record(1)["files"] if "rejected" in file]
     assert "removed it" in removed and "has not committed" in uncommitted
+
+
+def test_empty_parts_in_one_delivery_after_another_hold_nothing_back(tmp_path):
+    feed = Feed(tmp_path, contract(column("id")))
+
+    for day in (1, 2):
+        files = {f"part-00000-{day}.csv": "", f"part-00001-{day}.csv": f"id\n{day}\n", f"part-00002-{day}.csv": ""}
+        deliver(feed, files, day)
+
+    assert feed.rows() == [(1,), (2,)]
+    assert [feed.record(day)["status"] for day in (1, 2)] == ["published"] * 2

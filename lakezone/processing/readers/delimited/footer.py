@@ -84,8 +84,7 @@ class Footer:
         cells = self._header.dialect.cells(lines[index])
         if len(cells) != self._header.width or not self._shape.fits(cells):
             return False
-        is_full = len(cells) > 2 and all(cells) and any(map(self._shape.is_typed, range(len(cells))))
-        if not self._shape.is_typed(0) and (not is_full or _TRAILER_LABEL.fullmatch(cells[0])):
+        if not self._shape.is_typed(0) and (not self._shape.is_full(cells) or _TRAILER_LABEL.fullmatch(cells[0])):
             return False
         if not cells[0].strip("9") or self._judge.has_label(cells):  # mainframes mark a trailer with nines
             return False

@@ -34,6 +34,10 @@ class RowShape:
             for position, column in self._typed.items()
         )
 
+    def is_full(self, cells: Sequence[str]) -> bool:
+        """Says whether a line has no gap and is too wide for a label and its value, where some column has a type."""
+        return len(cells) > 2 and all(cells) and bool(self._typed)
+
     def _fits_column(self, cell: str, column: Property) -> bool:
         if not cell or cell in (column.null_values or self._null_values):
             return True

@@ -30,11 +30,12 @@ class LastRows:
         self._first = min(position for position, name in enumerate(sheet.names) if name.strip())
 
     def refuse_a_row_as_footer(self) -> None:
-        """Refuses a sheet whose declared footer starts with a number or a date, as a row does, and is no total."""
+        """Refuses a sheet whose declared footer has the typed values of a row, and is no total."""
         if not self._sheet.footer:
             return
         number, cells = self._sheet.footer[0]
-        looks_like_a_row = cells[self._first] and self._shape.is_typed(self._first) and self._shape.fits(cells)
+        starts_as_a_row = cells[self._first] and self._shape.is_typed(self._first)
+        looks_like_a_row = (starts_as_a_row or self._shape.is_full(cells[self._first :])) and self._shape.fits(cells)
         cells = cells[self._first :]
         if looks_like_a_row and not (
             self._judge.has_label(cells) or self._judge.counts_or_sums(cells, self._above(number))
