@@ -130,7 +130,7 @@ def commands():
 @pytest.mark.slow
 @pytest.mark.parametrize("line", commands())
 def test_each_command_runs_as_it_is_shown(project, lakezone, line):
-    arguments = shlex.split(line)[1:]
+    arguments = shlex.split(line.partition(" > ")[0])[1:]
     if arguments[0] in ("doctor", "verify", "share"):  # they need Azure, so a config error has to stop them
         project.set(CRM, reders=[])
         assert "1 problem in the config" in lakezone(*arguments).output
@@ -139,6 +139,8 @@ def test_each_command_runs_as_it_is_shown(project, lakezone, line):
         shutil.copytree(project.as_the_example().config / "zones/sales/contracts", project.root, dirs_exist_ok=True)
         shutil.make_archive("orders", "zip", ROOT / "examples/orders/delivery")
         lakezone("process", "orders.zip", "--contract", "orders.odcs.yaml", "--out", "try/orders")
+    if arguments[0] == "contract":
+        shutil.copy(DEMO / "days/2026-12-01/orders.csv", project.root)
     if arguments[0] in ("deliver", "run", "show"):
         as_the_demo(project)
         shutil.copytree(DEMO / "days/2026-12-01", project.root, dirs_exist_ok=True)

@@ -14,7 +14,7 @@ import sys
 
 import pytest
 
-from lakezone.analysis.access.decide import decide
+from lakezone.analysis.access.decide import decide_directly
 from lakezone.analysis.access.model import AccessModel
 from lakezone.analysis.access.questions import find_principal
 from lakezone.core.acl_text import acl_text
@@ -108,7 +108,8 @@ def compare(lake, disk, who, user, groups):
     """Returns how many were allowed, and the checks on which the two differ."""
     asked = list(questions(lake))
     theirs = disk.answers(user, groups, [check for *_, check in asked])
-    ours = [decide(lake, who, operation, target).allowed for operation, target, _ in asked]
+    # The kernel knows nothing of indirect routes, such as the pipeline that moves an inbox's files to raw.
+    ours = [decide_directly(lake, who, operation, target).allowed for operation, target, _ in asked]
     return sum(theirs), [check for (*_, check), left, right in zip(asked, ours, theirs, strict=True) if left != right]
 
 

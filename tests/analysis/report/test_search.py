@@ -72,10 +72,10 @@ def test_names_and_paths_find_what_they_mean(visit, everything):
 def test_a_search_and_its_filters_ask_about_the_same_principal(visit, everything):
     page = visit(everything.file)
 
-    search(page, "PARTNER general")
-    assert {"sales:inbox/data/crm/general", "sales:stream/data/clicks/general"} <= set(matrix(page))
+    search(page, "PARTNER sales")
+    assert {"sales:inbox/data/crm/sensitive", "sales:stream/data/clicks/general"} <= set(matrix(page))
     choose(page, operation="read")
-    assert list(matrix(page)) == ["sales:inbox/data/crm/general"]
+    assert list(matrix(page)) == ["sales:inbox/data/crm/sensitive"]
     choose(page, route="role")
     expect(page.locator("#access .nothing")).to_contain_text("No such access has Role as its first route")
 

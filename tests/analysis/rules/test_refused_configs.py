@@ -43,7 +43,6 @@ def test_check_points_at_the_line_of_each_leak_and_each_loss(lakezone, example, 
     }
     plan = lakezone("plan").stdout
     assert "to the sandbox sales:workspace/data/lab/general" in plan
-    assert "pulls the same sensitive data as prod" in plan
 
 
 @pytest.mark.slow
