@@ -17,6 +17,7 @@ from pydantic import Field, TypeAdapter, with_config
 
 TEMPORAL_KINDS = ("date", "time", "timestamp")
 JSON_KINDS = ("object", "array")  # kept as JSON text
+NUMBER_KINDS = ("integer", "decimal", "float")
 ANY_KIND = "any"  # of a nested property that has no type
 # Every row of an enriched table also has these two columns: its delivery's name, and that delivery's stamp.
 DELIVERY_COLUMN, LOADED_AT_COLUMN = "_delivery", "_loaded_at"
@@ -182,6 +183,11 @@ def as_declared_date(column: Property) -> Property:
 def _codec() -> TypeAdapter[Contract]:
     """Builds the codec on first use, so that a command with no contract doesn't wait for it."""
     return TypeAdapter(Contract)
+
+
+def null_values_of(column: Property, file_format: FileFormat) -> tuple[str, ...]:
+    """Returns the texts that count as missing in a property: its own if it has a list, or else the file format's."""
+    return file_format.null_values if column.null_values is None else column.null_values
 
 
 def sql_type(column: Property) -> str:

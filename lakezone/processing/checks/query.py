@@ -6,7 +6,7 @@ Columns are named by the index of their property, so that no name from a contrac
 
 from dataclasses import replace
 
-from lakezone.contracts.contract import Contract, FileFormat, Property, sql_type
+from lakezone.contracts.contract import NUMBER_KINDS, Contract, FileFormat, Property, null_values_of, sql_type
 from lakezone.processing.database import list_sql, literal
 from lakezone.processing.readers.rows import FileRows
 from lakezone.processing.spec import Changes
@@ -69,11 +69,11 @@ def _cleaned_text_sql(text: str, column: Property, file_format: FileFormat, is_t
     if column.kind != "string":
         may_be_padded = f"{text} < '!' OR suffix({text}, ' ')"  # a space sorts just before '!'
         text = f"CASE WHEN {may_be_padded} THEN nullif(trim({text}, ' '), '') ELSE {text} END"
-    null_values = file_format.null_values if column.null_values is None else column.null_values
+    null_values = null_values_of(column, file_format)
     if not null_values:
         return text
     is_a_value = f"{text} NOT IN {list_sql(null_values)}"
-    if column.kind in ("integer", "decimal", "float") and (numbers := null_numbers(null_values, file_format)):
+    if column.kind in NUMBER_KINDS and (numbers := null_numbers(null_values, file_format)):
         # A file with types of its own has no one spelling of -999, so such a null value is compared as a number.
         typed = ", ".join(cast_sql(literal(number), column, file_format, True) for number in numbers)
         value = cast_sql(text, column, file_format, is_typed_in_file)

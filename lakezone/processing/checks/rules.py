@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from lakezone.contracts.contract import TEMPORAL_KINDS, FileFormat, Property, sql_type
+from lakezone.contracts.contract import NUMBER_KINDS, TEMPORAL_KINDS, FileFormat, Property, sql_type
 from lakezone.contracts.string_formats import STRING_FORMATS
 from lakezone.processing.database import list_sql, literal
 
@@ -37,7 +37,7 @@ def property_rules(text: str, value: str, column: Property, file_format: FileFor
 
 
 def _causes(text: str, column: Property, file_format: FileFormat) -> Iterator[tuple[str, str]]:
-    if column.kind in ("integer", "decimal", "float"):
+    if column.kind in NUMBER_KINDS:
         yield from why_no_number(text, column, file_format)
     elif column.kind in TEMPORAL_KINDS:
         yield from why_no_time(text, column, file_format)

@@ -94,9 +94,9 @@ class DeliveryValidator:
         try:
             contract = contract_for_headers(self._contract, self._changes)
             in_folders = partition_values(self._above + name, contract)
+            unused = unused_partitions(self._above + name, contract)
             for own_rows in read_attempts(self._database, name, file, not_requiring(contract, in_folders), scratch):
                 rows = with_partition_values(own_rows, contract, in_folders)
-                unused = unused_partitions(self._above + name, contract)
                 rows = replace(rows, ignored_columns=(*rows.ignored_columns, *unused))
                 if (count := self._insert_all_or_none(rows)) is not None:
                     loaded = LoadedFile(name, rows, first_rowid=self._row_count, count=count)

@@ -15,7 +15,7 @@ from lakezone.processing.ingest.raw_layout import stamp_of
 from lakezone.processing.ingest.records import Records
 from lakezone.processing.ingest.run import update_table
 from lakezone.processing.readers.csv_input import csv_to_parquet
-from lakezone.processing.readers.detect import PARQUET_MAGIC
+from lakezone.processing.readers.file_kinds import PARQUET_MAGIC
 from lakezone.processing.readers.parquet_inexact import find_inexact_columns, loses_digits
 from lakezone.processing.spec import Holds, IngestDataset
 from lakezone.processing.storage.client import StorageClient

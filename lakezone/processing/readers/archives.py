@@ -14,7 +14,7 @@ from .commit_markers import is_commit_marker, parts_that_do_not_count
 from .file_kinds import binary_kind
 from .ignored_files import is_ignored_file
 from .limits import MAX_UNPACKED_BYTES, MIB
-from .rar_headers import RarEntry, read_rar_entries
+from .rar_headers import ENCRYPTED, RarEntry, read_rar_entries
 
 MAX_RATIO = 200
 RATIO_FREE_BYTES = 32 * MIB  # up to this unpacked size, a file may have any compression ratio
@@ -38,7 +38,6 @@ _ARCHIVES = {
     "tar": rb".{257}ustar(\0| {2}\0)",
 }
 _COMPRESSION_SUFFIX = re.compile(r"\.(gz|gzip|bz2|lz|xz|zstd?|tzst|tgz|tbz2?|tlz|txz)$", re.IGNORECASE)
-_ENCRYPTED = "it is encrypted with a password"
 _UNSUPPORTED = "it is packed by a method that is not supported: use zip with Deflate"
 _BAD_CHECKSUM = "it is damaged: a checksum does not match"
 _MAX_REOPENINGS = 100  # of one zip archive. Each reads its directory again
@@ -182,7 +181,7 @@ class _Unpacker:
                 if archive_format in ("bzip2", "lzip", "tar") and any(entries):
                     verify_end(packed.file, archive_format, archive.bytes_read)
         except libarchive.ArchiveError as error:
-            if archive_format != "zip" and (fault := _fault_of(str(error.msg))) in (_ENCRYPTED, _UNSUPPORTED):
+            if archive_format != "zip" and (fault := _fault_of(str(error.msg))) in (ENCRYPTED, _UNSUPPORTED):
                 raise UnreadableFileError(fault) from None
             return False
         return True
@@ -230,14 +229,14 @@ def _checked_entry_name(entry: Any) -> str:
 def _fault_of(message: str) -> str:
     """Words one of libarchive's messages about an entry, which may quote its name."""
     if re.search("passphrase|encrypt", message, re.IGNORECASE):
-        return _ENCRYPTED
+        return ENCRYPTED
     if re.search("unsupported|not supported|unavailable|unknown codec", message, re.IGNORECASE):
         return _UNSUPPORTED
     return _BAD_CHECKSUM if re.search("crc|checksum", message, re.IGNORECASE) else "it is damaged or cut short"
 
 
 def _unreachable_error(archive_format: str, last: NamedFile | None) -> UnreadableFileError:
-    if last and last.fault in (_ENCRYPTED, _UNSUPPORTED):
+    if last and last.fault in (ENCRYPTED, _UNSUPPORTED):
         return UnreadableFileError(last.fault)
     lost = "" if archive_format in _COMPRESSIONS else ", so not all of its files can be reached"
     return UnreadableFileError(f"the {archive_format} archive is damaged or cut short{lost}")
@@ -250,7 +249,7 @@ def _with_rar_faults(entries: list[NamedFile | None], headers: list[RarEntry]) -
 
     def checked(entry: NamedFile, header: RarEntry) -> NamedFile:
         if header.is_encrypted:
-            return replace(entry, fault=_ENCRYPTED)
+            return replace(entry, fault=ENCRYPTED)
         return entry if entry.fault or header.matches(entry.file) else replace(entry, fault=_BAD_CHECKSUM)
 
     return [entry and checked(entry, header) for entry, header in zip(entries, headers, strict=True)]

@@ -14,7 +14,6 @@ from lakezone.processing.errors import UnreadableFileError
 
 from .delimited import read_delimited
 from .file_kinds import AVRO, ORC, PARQUET, XLS, XLSB, XLSX, FileKind, binary_kind
-from .file_kinds import PARQUET_MAGIC as PARQUET_MAGIC
 from .rows import FileRows
 from .text_files import HOLDS_NUL_BYTES, open_text
 

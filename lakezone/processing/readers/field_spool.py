@@ -11,10 +11,8 @@ from lakezone.processing.database import Database
 
 from .arrow_batches import joined_batches
 from .field_names import FieldMatcher
-from .limits import MAX_ROW_BYTES, MIB
+from .limits import MIB
 from .rows import FileRows
-
-ROW_TOO_LONG = f"the row is longer than the limit of {MAX_ROW_BYTES // MIB} MiB"
 
 _MOST_CELLS_IN_A_BATCH = 2_000_000
 _OPTIONS = pyarrow.ipc.IpcWriteOptions(compression="lz4", use_threads=False)

@@ -10,11 +10,10 @@ import pyarrow
 from lakezone.processing.database import Database
 
 from .field_names import FieldMatcher, RowFaultError
-from .field_spool import ROW_TOO_LONG
 from .json_members import Array, MemberSorter, SortedBatch, compute, has_odd_text
 from .json_parser import JsonRowParser, is_valid_json
 from .json_uniform import sort_uniform_rows
-from .limits import MAX_ROW_BYTES
+from .limits import MAX_ROW_BYTES, ROW_TOO_LONG
 
 AFTER_A_ROW = " \t\r\n,"  # what a document may have between one row and the next
 

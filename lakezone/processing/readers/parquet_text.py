@@ -2,7 +2,7 @@
 
 import re
 
-from lakezone.contracts.contract import JSON_KINDS, TEMPORAL_KINDS, FileFormat, Property
+from lakezone.contracts.contract import JSON_KINDS, NUMBER_KINDS, TEMPORAL_KINDS, FileFormat, Property, null_values_of
 from lakezone.processing.database import literal
 from lakezone.processing.errors import UnreadableFileError
 
@@ -47,7 +47,7 @@ def is_typed(column_type: str, wanted: Property) -> bool:
 
 def needs_no_parsing(column_type: str, wanted: Property, file_format: FileFormat) -> bool:
     """Says whether the property's type holds a column's values exactly, and none of its rules is about their text."""
-    null_values = file_format.null_values if wanted.null_values is None else wanted.null_values
+    null_values = null_values_of(wanted, file_format)
     if null_values or wanted.forbidden_values or wanted.patterns or wanted.min_length or wanted.max_length is not None:
         return False
     if wanted.kind == "decimal" and (decimal := re.fullmatch(r"DECIMAL\((\d+),(\d+)\)", column_type)):
@@ -76,7 +76,7 @@ def text_sql(column: str, column_type: str, wanted: Property) -> str:
         return f"{text} || ' 00:00:00'"
     if re.fullmatch(r"DECIMAL\((\d+),\1\)", column_type):  # with no room for a whole part, DuckDB writes .50 for 0.50
         text = rf"regexp_replace({text}, '^(-?)\.', '\10.')"
-    if column_type in ("FLOAT", "DOUBLE") and wanted.kind in ("integer", "decimal", "float"):
+    if column_type in ("FLOAT", "DOUBLE") and wanted.kind in NUMBER_KINDS:
         text = _float_text_sql(column, column_type, wanted)
     if wanted.kind == "integer" and column_type.startswith(("DECIMAL", "FLOAT", "DOUBLE")):
         return rf"regexp_replace({text}, '\.0+$', '')"

@@ -37,7 +37,9 @@ def partition_values(name: str, contract: Contract) -> dict[int, str | None]:
 
 def unused_partitions(name: str, contract: Contract) -> tuple[str, ...]:
     """Returns the keys of the folders that the contract has no property for."""
-    return tuple(key for key in partitions_of(name) if normalized_name(key) not in property_indexes(contract))
+    partitions = partitions_of(name)
+    indexes = property_indexes(contract) if partitions else {}
+    return tuple(key for key in partitions if normalized_name(key) not in indexes)
 
 
 def not_requiring(contract: Contract, values: dict[int, str | None]) -> Contract:

@@ -17,7 +17,7 @@ from .limits import MIB
 _RAR4_MAGIC, _RAR5_MAGIC = b"Rar!\x1a\x07\0", b"Rar!\x1a\x07\1\0"
 _MAX_HEADER_BYTES = 2 * MIB
 _MAX_HEADERS = 100_000
-_ENCRYPTED = "it is encrypted with a password"
+ENCRYPTED = "it is encrypted with a password"
 _VOLUME = "it is one volume of a RAR archive, which is not supported: send the archive as one file"
 
 
@@ -61,7 +61,7 @@ def _rar4_entries(stream: BinaryIO, file_size: int) -> Iterator[RarEntry]:
         if kind == end:
             return
         if kind == main and flags & (is_volume | has_encrypted_headers):
-            raise UnreadableFileError(_VOLUME if flags & is_volume else _ENCRYPTED)
+            raise UnreadableFileError(_VOLUME if flags & is_volume else ENCRYPTED)
         data_size = struct.unpack_from("<I", header)[0] if kind == file or flags & has_data else 0
         if kind == file:
             data_size += struct.unpack_from("<I", header, 25)[0] << 32 if flags & is_large else 0
@@ -92,7 +92,7 @@ def _rar5_entries(stream: BinaryIO, file_size: int) -> Iterator[RarEntry]:
         if kind == end:
             return
         if kind == encryption or (kind == main and _number(header) & is_volume):
-            raise UnreadableFileError(_ENCRYPTED if kind == encryption else _VOLUME)
+            raise UnreadableFileError(ENCRYPTED if kind == encryption else _VOLUME)
         if kind == file:
             yield _rar5_file(header, content[max(size - extra_size, 0) :])
         stream.seek(min(stream.tell() + data_size, file_size))

@@ -11,8 +11,8 @@ from lakezone.processing.database import Database
 from lakezone.processing.errors import UnreadableFileError
 
 from .field_names import FieldMatcher, RowFaultError, rows_at_advice
-from .field_spool import ROW_TOO_LONG, FieldSpool, batch_bytes, batch_rows
-from .limits import MAX_ROW_BYTES, MIB
+from .field_spool import FieldSpool, batch_bytes, batch_rows
+from .limits import MAX_ROW_BYTES, MIB, ROW_TOO_LONG
 from .rows import FileRows
 from .xml_document import Element, RowFinder, XmlDocument, local_name
 from .xml_parser import XmlRowParser

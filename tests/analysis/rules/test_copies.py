@@ -8,7 +8,7 @@ from lakezone.sources.adls.analysis import own_lake_source
 from tests.support.graphs import GONE, Edited
 from tests.support.queries import one
 
-S3 = {"type": "s3", "url": "https://files.example.com", "store": "exports"}
+BUCKET = {"type": "s3", "url": "https://files.example.com", "store": "exports"}
 AMAZON = {"type": "s3", "store": "exports"}
 SFTP = {"type": "sftp", "url": "sftp://files.example.com:22"}
 
@@ -25,23 +25,23 @@ def violations(rule, edited):
 @pytest.mark.parametrize(
     ("general", "sensitive", "relation"),
     [
-        ((S3, "orders"), (S3, "/orders"), "is"),
-        ((S3, "/"), (S3, "orders/eu"), "holds"),
-        ((S3, ""), (S3, "orders"), "holds"),
-        ((S3, "orders/eu/2027"), (S3, "orders"), "lies inside"),
-        ((S3, "orders"), (S3, "orders-private"), None),
-        ((S3, "orders/us"), (S3, "orders/eu"), None),
-        ((S3, "Orders"), (S3, "orders"), None),
-        ((S3 | {"store": "other"}, "orders"), (S3, "orders"), None),
-        ((AMAZON, "orders"), (S3, "orders"), None),
-        ((S3 | {"url": "https://Files.example.com:443", "store": "Exports"}, "orders"), (S3, "orders"), "is"),
-        ((S3 | {"url": "https://s3.eu-west-1.amazonaws.com"}, "orders"), (AMAZON, "orders"), "is"),
+        ((BUCKET, "orders"), (BUCKET, "/orders"), "is"),
+        ((BUCKET, "/"), (BUCKET, "orders/eu"), "holds"),
+        ((BUCKET, ""), (BUCKET, "orders"), "holds"),
+        ((BUCKET, "orders/eu/2027"), (BUCKET, "orders"), "lies inside"),
+        ((BUCKET, "orders"), (BUCKET, "orders-private"), None),
+        ((BUCKET, "orders/us"), (BUCKET, "orders/eu"), None),
+        ((BUCKET, "Orders"), (BUCKET, "orders"), None),
+        ((BUCKET | {"store": "other"}, "orders"), (BUCKET, "orders"), None),
+        ((AMAZON, "orders"), (BUCKET, "orders"), None),
+        ((BUCKET | {"url": "https://Files.example.com:443", "store": "Exports"}, "orders"), (BUCKET, "orders"), "is"),
+        ((BUCKET | {"url": "https://s3.eu-west-1.amazonaws.com"}, "orders"), (AMAZON, "orders"), "is"),
         ((SFTP, "/OUT"), (SFTP, "/out/orders"), "holds"),
         ((SFTP, "/out/stores"), (SFTP, "/out/orders"), None),
         ((SFTP, "stores"), (SFTP, "orders"), None),
         ((SFTP, "/home/lake"), (SFTP, "orders"), "may overlap"),
         ((SFTP, "orders"), (SFTP, "/home/lake/orders"), "may overlap"),
-        ((S3, GONE), (S3, "orders"), "holds"),  # a plan from before paths were recorded
+        ((BUCKET, GONE), (BUCKET, "orders"), "holds"),  # a plan from before paths were recorded
         (({"type": "s3"}, "orders"), ({"type": "s3"}, "orders"), None),  # sources that do not name their store
     ],
 )

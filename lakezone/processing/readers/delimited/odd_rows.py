@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from lakezone.contracts.contract import Contract
 from lakezone.processing.errors import UnreadableFileError
 
-from ..limits import MAX_ROW_BYTES, MIB
+from ..limits import MAX_ROW_BYTES, ROW_TOO_LONG
 from ..repeated_headers import REPEATED_HEADER, HeaderJudge
 from ..rows import BLANK_LINE
 from .dialect import BYTE_ORDER_MARK, Dialect
@@ -22,7 +22,6 @@ BROKEN_QUOTE = (
     "the row has a quote that is not closed, or text after a closing quote: if quotes are text, set `quote: none`"
 )
 STRAY_QUOTES = "the row is one of several that two stray quotes would join: if quotes are text, set `quote: none`"
-TOO_LONG = f"the row is longer than the limit of {MAX_ROW_BYTES // MIB} MiB"
 
 _BYTE_ORDER_MARKS = re.compile(b"(?:%s)*" % BYTE_ORDER_MARK)
 _ROWS_THAT_PROVE_STRAY_QUOTES = 3
@@ -59,7 +58,7 @@ class OddRowReader:
         """
         first_line = _matched(LINE, text, start)
         if len(first_line[0].rstrip(b"\r\n")) > MAX_ROW_BYTES:
-            return [OddRow(start, first_line.end(), TOO_LONG)]
+            return [OddRow(start, first_line.end(), ROW_TOO_LONG)]
         fields, end = self._split(self._dialect, text, start, first_line.end())
         if len(fields) != self._header.width:
             self._refuse_backslash_escapes(text, start, first_line.end())

@@ -3,12 +3,12 @@
 import re
 from collections.abc import Sequence
 
-from lakezone.contracts.contract import Contract, Property
+from lakezone.contracts.contract import NUMBER_KINDS, Contract, Property
 
 _NUMBER = r"[-+(]?[0-9.,' _]*[0-9][0-9.,' _]*([eE][-+]?[0-9]+)?\)?"
 _HAS_A_DIGIT = r"[^0-9]*[0-9].*"
 _SHAPES = {
-    **dict.fromkeys(("integer", "decimal", "float"), re.compile(_NUMBER)),
+    **dict.fromkeys(NUMBER_KINDS, re.compile(_NUMBER)),
     **dict.fromkeys(("date", "time", "timestamp"), re.compile(_HAS_A_DIGIT)),
     "boolean": re.compile("(?i)true|false|yes|no|[tfyn01]"),
 }

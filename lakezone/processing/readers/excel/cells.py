@@ -7,7 +7,7 @@ from typing import Any
 
 from python_calamine import CellError
 
-from lakezone.contracts.contract import TEMPORAL_KINDS, FileFormat, Property
+from lakezone.contracts.contract import NUMBER_KINDS, TEMPORAL_KINDS, FileFormat, Property, null_values_of
 
 from .exported import REAL_DATE_MARK
 
@@ -63,7 +63,7 @@ def plain_text(cell: Any) -> str:
 
 def formats_for(column: Property, file_format: FileFormat) -> Formats:
     """Returns how to write the cells of a property's column. Each function may raise CellFaultError."""
-    null_values = file_format.null_values if column.null_values is None else column.null_values
+    null_values = null_values_of(column, file_format)
 
     def refuse(problem: str) -> Callable[[Any], str]:
         def raise_fault(_: Any) -> str:
@@ -89,7 +89,7 @@ def formats_for(column: Property, file_format: FileFormat) -> Formats:
         Merged: refuse("the cell is merged with another: unmerge it, and give each row its value"),
         NoResult: refuse("the cell is a formula with no saved result: open and save the workbook in Excel"),
     }
-    if column.kind in ("integer", "decimal", "float") and file_format.decimal_separator != ".":
+    if column.kind in NUMBER_KINDS and file_format.decimal_separator != ".":
         formats[float] = lambda cell: number(cell).replace(".", file_format.decimal_separator)
     if column.kind == "timestamp":
         formats[date] = "%s 00:00:00".__mod__

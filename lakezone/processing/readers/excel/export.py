@@ -11,12 +11,12 @@ from typing import Any
 
 from python_calamine import CalamineSheet, CalamineWorkbook, PasswordError
 
-from lakezone.contracts.contract import TEMPORAL_KINDS, Contract
+from lakezone.contracts.contract import NUMBER_KINDS, TEMPORAL_KINDS, Contract
 from lakezone.processing.errors import UnreadableFileError
 
 from ..columns import column_positions
 from ..file_kinds import ENCRYPTED_OFFICE, XLS
-from ..limits import MAX_ROW_BYTES, MIB
+from ..limits import MAX_ROW_BYTES, ROW_TOO_LONG
 from ..repeated_headers import REPEATED_HEADER, HeaderJudge, ReorderedHeaderError
 from .cells import (
     MUST_BE_EMPTY,
@@ -35,7 +35,7 @@ from .sheets import SheetTop, choose_sheet, rows_of
 
 Row = tuple[int, str, list[str]]  # its number in the sheet, its fault if any, and its cells
 _LAST_ROWS = 24
-_KINDS_WITH_DIGITS = ("integer", "decimal", "float", *TEMPORAL_KINDS)
+_KINDS_WITH_DIGITS = (*NUMBER_KINDS, *TEMPORAL_KINDS)
 
 
 def export_sheet(file: Path, extension: str, contract: Contract, out: Path) -> ExportedSheet:
@@ -138,7 +138,7 @@ def _text_rows(rows: Iterator[tuple[int, list[Any]]], formats: list[Formats], he
             fault, cells = str(error), list(map(plain_text, row))
         text = "".join(cells)
         if len(text) + 3 * len(cells) > MAX_ROW_BYTES:
-            yield number, f"the row is longer than the limit of {MAX_ROW_BYTES // MIB} MiB", [c[:16] for c in cells]
+            yield number, ROW_TOO_LONG, [c[:16] for c in cells]
         elif _repeats_header(number, cells, headers):
             yield number, REPEATED_HEADER, cells
         elif text.strip():
