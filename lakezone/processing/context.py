@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from .engines.spark import Spark, SparkSubmit
 from .errors import ProcessingError
 from .job_log import DatasetLog
+from .secret_keys import ReadKey, no_keys
 from .storage.client import StorageClient
 
 
@@ -16,6 +17,7 @@ class RunContext:
     log: DatasetLog
     submit_to_spark: SparkSubmit | None = None
     clock: Callable[[], datetime] = lambda: datetime.now(UTC)
+    read_key: ReadKey = no_keys
 
     @property
     def now(self) -> datetime:

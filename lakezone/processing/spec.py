@@ -41,6 +41,51 @@ class Holds:
 
 
 @dataclass(frozen=True)
+class ListUse:
+    """A list of people, which is an integration's table, and the column of the data in which to look for them."""
+
+    name: str  # <owner>/<dataset>, for messages
+    url: str
+    list_key: str  # the list's column
+    key: str  # the data's column
+    # Whether ids that differ only by case or by leading zeros are one person (loose) or two (exact). If this is not
+    # set, such a pair raises an alert.
+    match: Literal["exact", "loose"] | None = None
+    max_age_seconds: int | None = None  # how long the list may go without a delivery
+    # Two date or timestamp columns of the list. A row doesn't count while the present is between them.
+    unless_between: tuple[str, str] | None = None
+
+
+Treatment = Literal["keep", "pseudonym", "year", "age", "zip3"]
+
+
+@dataclass(frozen=True)
+class GeneralCopy:
+    """A second table, in the general folder, with only some columns of a sensitive one."""
+
+    url: str
+    columns: tuple[tuple[str, Treatment], ...]
+    key_url: str | None = None  # the secret that keys its pseudonyms, if it has any
+    small_zip_areas: tuple[str, ...] = ()  # three-digit areas that become 000, beyond those that HHS lists
+    suppress: tuple[ListUse, ...] = ()
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """Whom to take out of a dataset for good, and what a receipt says of the places that the job can't clear."""
+
+    people: ListUse
+    key_url: str  # the secret that keys the hashes by which they are remembered
+    within_hours: int = 72  # after which a product that could not be made again is emptied
+    reset: int = 0  # a new number forgets who was erased
+    products: tuple[str, ...] = ()  # <zone>/<owner>/<dataset> of all that is made from the dataset or its copy
+    has_warehouse_tables: bool = False  # whether any of those is loaded into a SQL pool
+    # The layers that keep delivered files as they came, each with its `delete_after_days`.
+    untouched_layers: tuple[tuple[str, int | None], ...] = (("raw", None),)
+    soft_delete_days: int = 14  # the longest of the accounts that files are deleted from
+
+
+@dataclass(frozen=True)
 class IngestDataset:
     """One dataset of an integration: its contract, the URLs of its folders, and how deliveries change its table."""
 
@@ -65,6 +110,10 @@ class IngestDataset:
     delete_after_days: int | None = None  # of its rows in enriched
     watermark: str | None = None  # the column by which the source's windows choose their rows
     next_page_at: tuple[str, ...] = ()  # the keys at which the source's responses are said to name their next page
+    general_copy: GeneralCopy | None = None
+    erase: Erasure | None = None
+    list_keys: tuple[str, ...] = ()  # the columns by which other datasets use it as a list of people
+    is_erasure_list: bool = False  # if so, it remembers every id that it was ever sent
 
     @property
     def change_column(self) -> str | None:
@@ -117,6 +166,7 @@ class IntegrationSpec:
     retained: tuple[RetainedFolder, ...] = ()
     arrivals: tuple[ArrivalFolder, ...] = ()
     write_once: tuple[WriteOnceFolder, ...] = ()
+    general_folder: str | None = None  # in enriched. The job deletes any general copy there that no dataset has now
 
 
 @dataclass(frozen=True)
@@ -125,6 +175,7 @@ class InputSpec:
 
     alias: str
     url: str
+    suppress: tuple[ListUse, ...] = ()  # the SQL sees no row of the people on these lists
 
 
 @dataclass(frozen=True)
