@@ -160,7 +160,12 @@ class IntegrationConfig(OwnerConfig):
         return {**super().layers(), "error": error}
 
     def table_folders(self) -> list[tuple[Layer, DataClass]]:
-        return sorted({("enriched", dataset.data_class) for dataset in self.datasets.values() if dataset.contract})
+        classes: set[DataClass] = {dataset.data_class for dataset in self.datasets.values() if dataset.contract}
+        return [("enriched", name) for name in sorted(classes | {"general"} if self.has_general_copy else classes)]
+
+    @property
+    def has_general_copy(self) -> bool:
+        return any(dataset.contract and dataset.general_copy for dataset in self.datasets.values())
 
     def staging_layer(self) -> Layer | None:
         is_needed = any(dataset.contract and dataset.is_staged for dataset in self.datasets.values())

@@ -6,17 +6,19 @@ from typing import Annotated
 
 from pydantic import Field
 
+from .personal_data import COPY_SUFFIX, DATASET_REFERENCE, Alias, ProductSuppressions
 from .section import Section
 from .source_values import DataClassValue, FileName, minutes
 from .table_values import Engine
 from .validators import MAY_BE_BLANK, matching, resource_id, whole_number
 from .values import Email, Flag, Text
 
-Alias = Annotated[str, matching(r"[a-z_][a-z0-9_]{0,59}", "a table's name", "use lower-case letters, digits and _")]
 InputName = Annotated[
     str,
     matching(
-        r"[a-z0-9-]+(/[a-z0-9-]+)?/[a-z0-9_-]+", "a dataset", "write <owner>/<dataset>, or <zone>/<owner>/<dataset>"
+        f"{DATASET_REFERENCE}({COPY_SUFFIX})?",
+        "a dataset",
+        f"write <owner>/<dataset>, or <zone>/<owner>/<dataset>, with {COPY_SUFFIX} after it for its general copy",
     ),
 ]
 Image = Annotated[
@@ -62,7 +64,9 @@ class ProductDatasetConfig(Section):
     deidentified: DeidentifiedConfig | None = None
     """States that the dataset holds no personal data. A `general` dataset with a `sensitive` input needs it."""
     inputs: Annotated[dict[Alias, InputName], MAY_BE_BLANK] = {}
-    """Required. It maps each table name in the SQL to `<owner>/<dataset>` or `<zone>/<owner>/<dataset>`."""
+    """Required. It maps each table name in the SQL to `[<zone>/]<owner>/<dataset>`. Add `:general` for its copy."""
+    suppress: ProductSuppressions = []
+    """One list of people, or several, whose rows the SQL does not see."""
     sql: FileName = Field(examples=["by_region.sql"])
     """The file in the zone's `transforms/` folder that holds the dataset's SELECT statement."""
     engine: Engine = "duckdb"

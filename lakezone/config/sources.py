@@ -6,6 +6,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from .personal_data import EraseConfig, GeneralCopyConfig
 from .section import Section
 from .source_values import (
     Archive,
@@ -128,6 +129,10 @@ class DatasetConfig(Section):
     """The engine that merges deliveries by key: `duckdb`, or `spark` for a table that has outgrown one machine."""
     curators: Emails = []
     """The e-mail addresses that are alerted when this dataset is rejected, in place of the integration's `curators`."""
+    general_copy: GeneralCopyConfig | None = None
+    """Also keeps some columns of a `sensitive` dataset in a second table, in the `general` folder."""
+    erase: EraseConfig | None = None
+    """A list of people to take out of the dataset, and out of all that is made from it, for good."""
 
     @property
     def is_staged(self) -> bool:

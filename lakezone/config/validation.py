@@ -54,7 +54,7 @@ def validate(document: Node) -> Validated:
 
 def _remove_error(data: Any, error: SchemaError) -> None:
     """Takes a bad value out of the data, or puts in an example for a missing one."""
-    path = error.path
+    path = _as_written(data, error.path)
     containers = list(_containers(data, path))
     if len(containers) < len(path):
         # The value was taken out with an earlier error, or is a single value that was written in place of a list.
@@ -68,6 +68,14 @@ def _remove_error(data: Any, error: SchemaError) -> None:
         del containers[-1][path[-1]]  # type: ignore[arg-type]
     else:
         containers[-1].pop(path[-1], None)
+
+
+def _as_written(data: Any, path: KeyPath) -> KeyPath:
+    """Returns a path without the index of a single map that is written in place of a list."""
+    for depth, container in enumerate(_containers(data, path)):
+        if isinstance(container, dict) and isinstance(path[depth], int):
+            return _as_written(data, (*path[:depth], *path[depth + 1 :]))
+    return path
 
 
 def _containers(data: Any, path: KeyPath) -> Iterator[Any]:

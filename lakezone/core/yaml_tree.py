@@ -46,9 +46,11 @@ class Node:
         return names
 
     def child(self, key: str | int) -> "Node | None":
-        """Returns the node under a map's key or at a list's index, or None if there is none."""
+        """Returns the node under a map's key or at a list's index, or None. A single map counts as a list of one."""
         if isinstance(key, str):
             return self.entries.get(key)
+        if isinstance(self.value, dict):
+            return self if key == 0 else None
         return self.value[key] if isinstance(self.value, list) and key < len(self.value) else None
 
     def find(self, *path: str | int) -> "Node | None":
