@@ -8,6 +8,7 @@ from pydantic import Field
 
 from .naming import NamingConfig
 from .products import ProcessingConfig
+from .pseudonym_keys import PseudonymKeyConfig
 from .section import Section
 from .validators import AS_SET, MAY_BE_BLANK, ONE_OR_MANY, whole_number
 from .values import (
@@ -80,6 +81,8 @@ class PlatformConfig(Section):
     """The principals that may run `pulumi preview` and `pulumi refresh`. This lets them read no file in the lake."""
     auditors: RoleHolders = []
     """The principals that may see the resources' configuration and logs, but no data."""
+    pseudonym_keys: Annotated[dict[Slug, PseudonymKeyConfig], MAY_BE_BLANK] = {}
+    """The keys that integrations share for their pseudonyms. An integration that is in none has a key of its own."""
     log_workspace_id: LogWorkspaceId | None = None
     """The id of an existing Log Analytics workspace to send logs to. By default, lakezone creates one."""
     log_retention_days: Annotated[int, whole_number(30, 730)] = 90

@@ -203,6 +203,8 @@ Members = Annotated[list[_Member], ONE_OR_MANY, AS_SET, WrapValidator(_without_e
 # Names from `principals` that get a role. An owner's identity is refused.
 RoleHolders = Annotated[_References, NameUse.ROLE_HOLDERS]
 RoleHolder = Annotated[PrincipalName, NameUse.ROLE_HOLDERS]
+# Owners' identities, such as `integration:sales/crm`. The key that takes them checks them.
+Identities = _References
 _TagName = Annotated[str, from_text(_tag_name)]
 _TagValue = Annotated[str, from_text(_tag_value)]
 # A null removes a tag that would be inherited.
