@@ -24,7 +24,7 @@ from lakezone.processing.readers.partition_folders import (
 )
 from lakezone.processing.readers.rows import BLANK_LINE, FileRows
 from lakezone.processing.spec import Changes
-from lakezone.processing.tables.columns import in_order_sql, to_stored_sql
+from lakezone.processing.tables.columns import exact_text_sql, in_order_sql, to_stored_sql
 from lakezone.processing.tables.rows import write_parquet
 
 from .changes import contract_for_headers
@@ -182,16 +182,19 @@ class DeliveryValidator:
         query = f"SELECT count(*) FROM checked WHERE {file.rowid_condition} AND reasons = '{BLANK_LINE}'"
         return file.count - query_integer(self._database, query)
 
-    def write(self, accepted_file: Path, rejected_file: Path, names: set[str], more_columns: str) -> tuple[int, int]:
+    def write(
+        self, accepted_file: Path, rejected_file: Path, names: set[str], more_columns: str, person: str | None = None
+    ) -> tuple[int, int]:
         """Writes the accepted rows, and the rejected ones if there are any, as Parquet. Returns the count of each.
 
         The accepted rows get the columns in `names`, in stored types, and then `more_columns`, which may use `rowid`.
+        If the column `person` says whose each row is, the rejected ones get its value, so that they can be erased.
         The two are written at the same time, since the first is DuckDB's work and the second mostly Python's.
         """
         with self._database.cursor() as cursor, ThreadPoolExecutor(1) as pool:
             accepted_rows = self._stored_rows_sql(self._is_accepted_sql, more_columns, names)
             accepted_count = pool.submit(write_parquet, self._database, accepted_rows, accepted_file)
-            rejected_count = self._write_rejected(cursor, rejected_file)
+            rejected_count = self._write_rejected(cursor, rejected_file, person)
             return accepted_count.result(), rejected_count
 
     def write_rejected_keys(self, out: Path, more_columns: str) -> int:
@@ -201,6 +204,10 @@ class DeliveryValidator:
         rows = self._stored_rows_sql(f"NOT ({self._is_accepted_sql}) AND {has_key}", more_columns, names)
         return write_parquet(self._database, rows, out)
 
+    def write_ids(self, out: Path, names: Container[str], more_columns: str) -> None:
+        """Writes these columns of every row, accepted or not. A value that can't be read is null."""
+        write_parquet(self._database, self._stored_rows_sql("true", more_columns, names), out)
+
     def _stored_rows_sql(self, condition: str, more_columns: str, names: Container[str | None]) -> str:
         columns = (
             f"{to_stored_sql(f't{index}', sql_type(column))} AS {identifier(column.name)}"
@@ -209,38 +216,46 @@ class DeliveryValidator:
         )
         return f"SELECT {', '.join(columns)}, {more_columns} FROM (SELECT rowid, * FROM checked WHERE {condition})"
 
-    def _write_rejected(self, cursor: Database, out: Path) -> int:
+    def _write_rejected(self, cursor: Database, out: Path, person: str | None) -> int:
         lines_file = self._scratch / "rejected.jsonl"
         longest_line = 16 * MIB
         with lines_file.open("w") as stream:
             for file in self._files:
-                for line in self._rejected_rows_as_json(cursor, file):
+                for line in self._rejected_rows_as_json(cursor, file, person):
                     stream.write(line)
                     longest_line = max(longest_line, len(line))
         if not self.rejected_by_file:
             return 0
-        columns = "{file: 'VARCHAR', unit: 'VARCHAR', place: 'BIGINT', text: 'VARCHAR', reasons: 'VARCHAR[]'}"
-        options = f"format = 'newline_delimited', columns = {columns}, maximum_object_size = {longest_line}"
+        columns = "file: 'VARCHAR', unit: 'VARCHAR', place: 'BIGINT', text: 'VARCHAR', reasons: 'VARCHAR[]'"
+        columns += ", person: 'VARCHAR'" if person else ""
+        options = f"format = 'newline_delimited', columns = {{{columns}}}, maximum_object_size = {longest_line}"
         query = f"FROM read_json({literal(lines_file)}, {options}, hive_partitioning = false)"
         return write_parquet(cursor, query, out)
 
-    def _rejected_rows_as_json(self, cursor: Database, file: LoadedFile) -> Iterator[str]:
+    def _rejected_rows_as_json(self, cursor: Database, file: LoadedFile, person: str | None) -> Iterator[str]:
         """Yields a line of JSON for each of a file's rejected rows, with its original text, and counts them."""
-        rejections, rejections_again = tee(self._rejections(cursor, file))
-        originals = file.rows.originals(index for index, _ in rejections_again)
+        rejections, rejections_again = tee(self._rejections(cursor, file, person))
+        originals = file.rows.originals(index for index, _, _ in rejections_again)
         # `rejections` comes first in the zip, so a file with none is not opened again.
-        for (_, joined_reasons), (place, text) in zip(rejections, originals, strict=False):
+        for (_, joined_reasons, whose), (place, text) in zip(rejections, originals, strict=False):
             reasons = joined_reasons.split(REASON_SEPARATOR)
             self.rejected_by_reason.update(reasons)
             self.rejected_by_file[file] += 1
             row = {"file": file.name, "unit": file.rows.place_unit, "place": place, "text": text, "reasons": reasons}
-            yield json.dumps(row) + "\n"
+            yield json.dumps(row | {"person": whose}) + "\n"
 
-    def _rejections(self, cursor: Database, file: LoadedFile) -> Iterator[tuple[int, str]]:
-        """Yields each rejected row's index in its file, and its reasons, in the file's order."""
+    def _rejections(
+        self, cursor: Database, file: LoadedFile, person: str | None
+    ) -> Iterator[tuple[int, str, str | None]]:
+        """Yields each rejected row's index in its file, its reasons and its person, in the file's order."""
+        rejected, whose = "SELECT rowid, reasons FROM checked UNION ALL FROM duplicates", "NULL"
+        if person:
+            (column,) = self._columns_of((person,))
+            rejected = f"FROM ({rejected}) JOIN (SELECT rowid, {column} FROM checked) USING (rowid)"
+            column_type = next(sql_type(column) for column in self._contract.properties if column.name == person)
+            whose = exact_text_sql(column, column_type)
         cursor.execute(
-            f"SELECT rowid - {file.first_rowid}, reasons "
-            "FROM (SELECT rowid, reasons FROM checked UNION ALL FROM duplicates) "
+            f"SELECT rowid - {file.first_rowid}, reasons, {whose} FROM ({rejected}) "
             f"WHERE {file.rowid_condition} AND reasons <> '{BLANK_LINE}' ORDER BY rowid"
         )
         while batch := cursor.fetchmany(_FETCH_ROWS):

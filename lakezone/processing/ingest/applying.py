@@ -46,10 +46,10 @@ def merge_engine(dataset: IngestDataset, context: RunContext) -> MergeEngine:
 
 def _add_all_rows(table: LakeTable, read: ReadDelivery) -> None:
     if can_add_as_it_is(table, read.rows):
-        add_file(table, read.rows, read.facts.rows_accepted)
+        add_file(table, read.rows, read.row_count)
     else:
         rows = stored_rows_sql([read.rows], table.stored_columns)
-        add_rows(table, rows, read.facts.rows_accepted, read.rows.stat().st_size)
+        add_rows(table, rows, read.row_count, read.rows.stat().st_size)
 
 
 @dataclass(frozen=True)
@@ -94,13 +94,13 @@ class _AppendedTable:
         if withdrawn or replaced:
             remove_deliveries(table, withdrawn, replaced)
         wanted = {
-            f"{name}/{file.name}": file.rows
+            f"{name}/{file.name}": file.rows - read.erased_by_file.get(file.name, 0)
             for name, read in needed.items()
             for file in read.facts.files
             if file.name in verdicts[name].files and file.name not in ledger[name].files_in_table
         }
         reads, count = list(needed.values()), sum(wanted.values())
-        if len(reads) == 1 and count == reads[0].facts.rows_accepted:
+        if len(reads) == 1 and count == reads[0].row_count:
             _add_all_rows(table, reads[0])
         elif count:
             rows = stored_rows_sql([read.rows for read in reads], table.stored_columns)

@@ -7,6 +7,7 @@ from lakezone.contracts.contract import DELIVERY_COLUMN, LOADED_AT_COLUMN
 from lakezone.processing.database import identifier, literal, query_integer
 from lakezone.processing.tables.columns import (
     DELIVERY_COLUMNS,
+    ERASED_COLUMN,
     UTC_TIMESTAMP,
     content_sql,
     in_order_sql,
@@ -92,7 +93,8 @@ def count_differences(
     )
     rows = (
         f"SELECT {keys}, {order} AS _lakezone_order, {content} AS _lakezone_content, "
-        f"{is_a_delete_sql(table)} AS _lakezone_deletes FROM ({stored_rows_sql([read.rows], state.columns)})"
+        f"{is_a_delete_sql(table)} AS _lakezone_deletes "
+        f"FROM ({stored_rows_sql([read.rows], (*state.columns, ERASED_COLUMN))})"
     )
     (counts,) = table.sql.database.execute(
         f"SELECT count(*) FILTER (({is_due}) AND {differs}), "

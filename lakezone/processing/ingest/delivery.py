@@ -175,9 +175,11 @@ class _DeliveryRun:
         with self._timing("validate"):
             validator.reject_duplicates()
         with self._timing("write"):
-            accepted, rejected = validator.write(
-                good, bad, {column.name for column in dataset.contract.properties}, more_columns
-            )
+            names = {column.name for column in dataset.contract.properties}
+            person = dataset.erase.people.key if dataset.erase else None
+            accepted, rejected = validator.write(good, bad, names, more_columns, person)
+            if listed_ids := out / "listed-ids.parquet" if dataset.list_keys else None:
+                validator.write_ids(listed_ids, dataset.list_keys, more_columns)
             has_keys = rejected and merge_rule(dataset).key
             keys_read = validator.write_rejected_keys(rejected_keys, more_columns) if has_keys else 0
         files = [self._file_record(file) for file in self._loaded]
@@ -208,6 +210,7 @@ class _DeliveryRun:
             rejected_keys=rejected_keys if keys_read else None,
             errors=({REJECTED_ROWS: bad} if rejected else {}) | self._copy_unreadable_files(out),
             marker=marker,
+            listed_ids=listed_ids,
         )
 
     def _note_files(self, facts: DeliveryFacts, record: DeliveryRecord, state: TableState) -> None:

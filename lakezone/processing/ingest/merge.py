@@ -17,6 +17,7 @@ from lakezone.processing.checks.changes import is_delete_sql
 from lakezone.processing.database import identifier, query_integer
 from lakezone.processing.tables.columns import (
     DELIVERY_COLUMNS,
+    ERASED_COLUMN,
     ROW_COLUMN,
     TypedColumn,
     came_in_sql,
@@ -87,7 +88,7 @@ def merge_changes(
     `may_pass_over` is the condition on `_delivery` and `_loaded_at` for a row to be passed over if it is a repeat.
     """
     database, keys = table.sql.database, key_sql(table)
-    changes = stored_rows_sql(files, (*table.stored_columns, ROW_COLUMN))
+    changes = stored_rows_sql(files, (*table.stored_columns, ROW_COLUMN, ERASED_COLUMN))
     if not (count := query_integer(database, f"SELECT count(*) FROM ({changes})")):
         return MergeOutcome()
     rows_before, size = table.row_count, sum(file.stat().st_size for file in files)
@@ -148,18 +149,21 @@ def has_unordered_deletes(table: LakeTable, file: Path) -> bool:
     """Says whether some of these changes delete a key with no `order_by` value, in a table that goes by one."""
     if not (table.state.rule.order_by and _has_deletes(table)):
         return False
-    rows, is_unordered = stored_rows_sql([file], table.stored_columns), f"{order_sql(table)} IS NULL"
+    rows, is_unordered = stored_rows_sql([file], (*table.stored_columns, ERASED_COLUMN)), f"{order_sql(table)} IS NULL"
     query = f"SELECT count(*) FROM ({rows}) WHERE {is_a_delete_sql(table)} AND {is_unordered}"
     return query_integer(table.sql.database, query) > 0
 
 
 def _has_deletes(table: LakeTable) -> bool:
-    return bool(table.state.rule.changes and table.state.rule.changes.deleted_when)
+    changes = table.state.rule.changes
+    return bool(changes and changes.deleted_when) or table.state.erasure.has_deleted_keys
 
 
 def is_a_delete_sql(table: LakeTable) -> str:
+    """Returns the condition that a change deletes its key. The rows must have ERASED_COLUMN."""
     types = dict(table.state.columns)
-    return is_delete_sql(table.state.rule.changes, lambda name: (identifier(name), stored_type(types[name])))
+    is_delete = is_delete_sql(table.state.rule.changes, lambda name: (identifier(name), stored_type(types[name])))
+    return f"({is_delete} OR {ERASED_COLUMN.name} IS TRUE)"
 
 
 def _find_stored_rows(table: LakeTable, changes: str, engine: MergeEngine) -> int:

@@ -23,7 +23,7 @@ from lakezone.processing.errors import ArchivedFileError, HoldError
 from lakezone.processing.readers.ignored_files import is_ignored_file
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.storage.folder import fetch_to, read_json
-from lakezone.processing.tables.columns import FILE_COLUMN, ROW_COLUMN, TypedColumn, names_sql
+from lakezone.processing.tables.columns import ERASED_COLUMN, FILE_COLUMN, ROW_COLUMN, TypedColumn, names_sql
 from lakezone.processing.tables.old_outputs import OldOutput
 from lakezone.processing.tables.rows import write_parquet
 from lakezone.processing.tables.state import RawListing, TableState
@@ -118,6 +118,8 @@ def _read_output(
         count = query_integer(database, f"SELECT count(*) FROM ({source})")
         if count != sum(file.rows_accepted for file in files):
             raise HoldError(f"Its file in enriched has {count} rows, and its record says {record['rows_accepted']}.")
+        is_erased = f"{ERASED_COLUMN.name} IS TRUE" if ERASED_COLUMN in columns else "false"
+        columns = [column for column in columns if column != ERASED_COLUMN]
         conversion = Conversion.to_contract(columns, dataset.contract).keeping_leftovers()
         if inexact := conversion.inexact_columns(database, source):
             raise HoldError(f"Its column {inexact[0].name!r} has values that {inexact[0].type} can't hold exactly.")
@@ -127,13 +129,16 @@ def _read_output(
         ids = file_ids([file.name for file in files], state)
         first_rows = [0, *accumulate(file.rows_accepted for file in files)]
         more = f"{delivery_columns_sql(output.name, stamp)}, {file_column_sql(ROW_COLUMN.name, first_rows, ids)}"
-        query = f"SELECT {conversion.values_sql()}, {more}, {ROW_COLUMN.name} FROM ({source})"
+        query = f"SELECT {conversion.values_sql()}, {more}, {ROW_COLUMN.name} FROM ({source}) WHERE NOT ({is_erased})"
         own_ids = list_sql(tuple(compress(ids, is_own)))
+        erased = f"SELECT {more} FROM ({source}) WHERE {is_erased}"
+        by_file = f"SELECT {FILE_COLUMN.name}, count(*) FROM ({erased}) WHERE {FILE_COLUMN.name} IN {own_ids}"
+        erased_by_file = dict(database.execute(f"{by_file} GROUP BY ALL").fetchall())
         unused = (
             [ROW_COLUMN] if is_appended(dataset) else [FILE_COLUMN, *([] if merge_rule(dataset).key else [ROW_COLUMN])]
         )
         query = f"SELECT * EXCLUDE ({names_sql(unused)}) FROM ({query}) WHERE {FILE_COLUMN.name} IN {own_ids}"
-        accepted = write_parquet(database, query, rows)
+        accepted = write_parquet(database, query, rows) + sum(erased_by_file.values())
         for name in merge_rule(dataset).key:
             if query_integer(database, f"SELECT count(*) - count({identifier(name)}) FROM {read_parquet_sql(rows)}"):
                 raise HoldError(f"Some of its rows have no value for the key {name!r}.")
@@ -144,7 +149,9 @@ def _read_output(
     facts.doubt = _doubt(record, conversion, dataset) if accepted and dataset.kind != "master" else ""
     if not facts.doubt and (record["contract"]["sha256"] != dataset.contract.checksum() or dataset.files):
         facts.settings = ""  # so that what was rejected whole is tried again
-    return ReadDelivery(stamp, listing, facts, record, rows, conversion.columns, may_repeat_keys=True)
+    return ReadDelivery(
+        stamp, listing, facts, record, rows, conversion.columns, may_repeat_keys=True, erased_by_file=erased_by_file
+    )
 
 
 def _doubt(record: DeliveryRecord, conversion: Conversion, dataset: IngestDataset) -> str:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
 from typing import Any
@@ -35,6 +35,14 @@ class ReadDelivery:
     rejected_keys: Path | None = None
     errors: dict[str, Path] | None = None  # its files for the error layer. None if they are there
     marker: Marker | None = None
+    listed_ids: Path | None = None  # of a list: its id columns in every row, even a rejected one
+    # How many accepted rows are left out of `rows` since their people are erased, by the hashed name of their file.
+    # If the rows don't say which file they came in, the name is empty.
+    erased_by_file: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def row_count(self) -> int:
+        return self.facts.rows_accepted - sum(self.erased_by_file.values())
 
 
 @dataclass(frozen=True)
@@ -66,6 +74,8 @@ def reading_settings(dataset: IngestDataset) -> str:
     """Returns a hash of everything in the config that what is found in a delivery depends on."""
     on_columns = [entry for entry in (*dataset.accept, *dataset.discard) if entry.startswith("column=")]
     settings = [dataset.contract.to_json(), dataset.kind, dataset.files, dataset.changes, on_columns]
+    if dataset.list_keys:
+        settings += [dataset.list_keys, dataset.is_erasure_list]
     return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
 
 

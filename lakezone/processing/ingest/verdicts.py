@@ -83,7 +83,8 @@ def own_fault(dataset: IngestDataset, facts: DeliveryFacts) -> str:
     """Returns why a delivery is held whatever came before it, or nothing."""
     hold, is_master = dataset.hold, dataset.kind == "master"
     rejected = facts.rows_read - facts.rows_accepted
-    limit = (0 if is_master else 50) if hold.rejected_above is None else hold.rejected_above
+    must_be_whole = is_master or bool(dataset.list_keys)  # a list that lacks a row would leave someone unprotected
+    limit = (0 if must_be_whole else 50) if hold.rejected_above is None else hold.rejected_above
     if facts.doubt or facts.is_repeat:
         return facts.doubt
     if facts.mixes_snapshots:
@@ -91,14 +92,14 @@ def own_fault(dataset: IngestDataset, facts: DeliveryFacts) -> str:
             "It has files whose names differ only in dates or numbers, which may be several snapshots. "
             "`snapshot: changed` is for a folder that keeps old snapshots, and `snapshot: folder` for one list."
         )
-    if is_master and facts.files_rejected and hold.rejected_files:
+    if must_be_whole and facts.files_rejected and hold.rejected_files:
         files = facts.files_read + facts.files_rejected
         return f"{facts.files_rejected} of its {files} files could not be read (hold.rejected_files)."
     if 100 * rejected > limit * facts.rows_read:
         return (
             f"{rejected} of its {facts.rows_read} rows were rejected, which is above {limit:g}% (hold.rejected_above)."
         )
-    if is_master and not facts.files_read:
+    if must_be_whole and not facts.files_read:
         return "It has no file of this dataset's that could be read (see `files`)."
     if facts.says_whole and is_appended(dataset):
         return "It is marked as the whole of its source, and without a primary key its rows would be counted twice."

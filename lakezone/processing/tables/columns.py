@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
+from lakezone.contracts.column_types import decimal_digits
 from lakezone.contracts.contract import DELIVERY_COLUMN, LOADED_AT_COLUMN, Contract, sql_type
 from lakezone.processing.database import identifier, list_sql, literal
 from lakezone.processing.errors import ProcessingError
@@ -31,6 +32,8 @@ DELIVERY_COLUMNS = (TypedColumn(DELIVERY_COLUMN, "VARCHAR"), TypedColumn(LOADED_
 FILE_COLUMN = TypedColumn("_lakezone_file", "VARCHAR")
 # Rows that are on their way to a table may have their position in their delivery, to settle which change is later.
 ROW_COLUMN = TypedColumn("_lakezone_row", "BIGINT")
+# It is true in a row that stands for one of an erased person's, and has none of that person's values.
+ERASED_COLUMN = TypedColumn("_lakezone_erased", "BOOLEAN")
 
 # The types that a table does not keep apart from another. A sum of integers is a HUGEINT.
 _PLAINER_TYPES = {
@@ -116,6 +119,15 @@ def in_order_sql(value: str, column_type: str) -> str:
     is_number = f"regexp_full_match({digits}, '[0-9A-F]{{1,40}}([.][0-9]+)?')"
     padded = f"lpad(split_part({digits}, '.', 1), 40, '0') || '.' || rtrim(split_part({digits}, '.', 2), '0')"
     return f"(CASE WHEN {is_number} THEN {padded} ELSE {value} END)"
+
+
+def exact_text_sql(value: str, column_type: str) -> str:
+    """Returns a value as text that is the same for equal values, even if a decimal is widened."""
+    if (digits := decimal_digits(column_type)) and digits.fraction:
+        return f"rtrim(rtrim({value}::VARCHAR, '0'), '.')"
+    if column_type == "DOUBLE":
+        return f"({value} + 0.0)::VARCHAR"  # which makes -0.0 into 0.0
+    return f"{value}::VARCHAR"
 
 
 def content_sql(columns: Iterable[TypedColumn]) -> str:

@@ -28,7 +28,7 @@ def add_file(table: LakeTable, file: Path, rows: int) -> None:
         return
     stored = table.upload(file, rows)
     table.files[stored.name] = stored
-    if table.state.rule.kind != "result":
+    if table.state.rule.has_deliveries:
         query = f"SELECT epoch_us(min({LOADED_AT_COLUMN})) FROM {read_parquet_sql(file)}"
         table.state.oldest_rows[stored.name] = _EPOCH + timedelta(microseconds=query_integer(table.sql.database, query))
 

@@ -5,12 +5,11 @@ A deleted key is remembered so that a late delivery can't bring it back. Keys ar
 
 from datetime import datetime
 
-from lakezone.contracts.column_types import decimal_digits
 from lakezone.contracts.contract import DELIVERY_COLUMN, LOADED_AT_COLUMN
 from lakezone.processing.database import identifier, literal, query_integer
 from lakezone.processing.storage.folder import join_path
 
-from .columns import DELIVERY_COLUMNS, TypedColumn, came_in_sql, in_order_sql, stamp_sql, stored_type
+from .columns import DELIVERY_COLUMNS, TypedColumn, came_in_sql, exact_text_sql, in_order_sql, stamp_sql, stored_type
 from .rows import TableRows, write_parquet
 from .table import STATE_FOLDER, LakeTable
 
@@ -27,11 +26,7 @@ def key_hash_sql(table: LakeTable) -> str:
     types = dict(table.state.columns)
     parts = [literal(table.state.salt)]
     for name in table.state.rule.key:
-        text = f"{identifier(name)}::VARCHAR"
-        if (digits := decimal_digits(types[name])) and digits.fraction:
-            text = f"rtrim(rtrim({text}, '0'), '.')"
-        elif types[name] == "DOUBLE":
-            text = f"({identifier(name)} + 0.0)::VARCHAR"  # which makes -0.0 into 0.0
+        text = exact_text_sql(identifier(name), types[name])
         parts.append(f"length({text}) || ':' || {text}")
     return f"unhex(left(sha256({' || '.join(parts)}), 32))"
 

@@ -9,22 +9,19 @@ import secrets
 from datetime import UTC, date, datetime, timedelta
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
 from lakezone.processing.errors import ProcessingError
 from lakezone.processing.spec import Changes
 
 from .columns import TypedColumn
 from .delta_log import DataFile
+from .privacy_state import ErasureState, MadeFrom, Removals, Stored
 
 DeliveryStatus = Literal["published", "held", "discarded"]
 
 
-class _Stored(BaseModel):
-    model_config = ConfigDict(extra="forbid", defer_build=True)
-
-
-class FileFacts(_Stored):
+class FileFacts(Stored):
     """One readable file of a delivery to a table with no key."""
 
     name: str  # a hash
@@ -32,7 +29,7 @@ class FileFacts(_Stored):
     rows: int  # that were accepted
 
 
-class FileCounts(_Stored):
+class FileCounts(Stored):
     """How many files a source had from before a window's start and before its end. None if it could not be listed."""
 
     series: str
@@ -40,7 +37,7 @@ class FileCounts(_Stored):
     through: int | None = None
 
 
-class DeliveryFacts(_Stored):
+class DeliveryFacts(Stored):
     """What reading a delivery found. It is all that is needed to judge the delivery again."""
 
     settings: str  # a hash of the contract and the other settings that it was read with
@@ -76,7 +73,7 @@ class DeliveryFacts(_Stored):
         return bool(self.files_rejected or has_no_file or (self.rows_read and not self.rows_accepted))
 
 
-class RawListing(_Stored):
+class RawListing(Stored):
     """The files in a delivery's folder, by which a later run sees that some were added or have expired."""
 
     count: int
@@ -84,7 +81,7 @@ class RawListing(_Stored):
     written: datetime | None = None  # when the last of them was
 
 
-class LedgerEntry(_Stored):
+class LedgerEntry(Stored):
     """One delivery, and what became of it."""
 
     stamp: datetime
@@ -124,7 +121,7 @@ class LedgerEntry(_Stored):
         return self.stamp
 
 
-class SettledDay(_Stored):
+class SettledDay(Stored):
     """A day of a stream whose deliveries need nothing more, and are kept in a file of their own."""
 
     file: str
@@ -136,26 +133,30 @@ class SettledDay(_Stored):
     files_rejected: int = 0
 
 
-class MergeRule(_Stored):
+class MergeRule(Stored):
     """How new rows change a table. A table that was made by one rule is rebuilt before another applies."""
 
-    kind: Literal["transactional", "master", "result"]  # a product's table holds a result
+    kind: Literal["transactional", "master", "result", "copy"]  # a product's result, and a general copy
     key: tuple[str, ...] = ()  # only for a transactional table
     changes: Changes | None = None
+
+    @property
+    def has_deliveries(self) -> bool:
+        return self.kind in ("transactional", "master")
 
     @property
     def order_by(self) -> str | None:
         return self.changes.order_by if self.changes else None
 
 
-class Hold(_Stored):
+class Hold(Stored):
     """Something that is kept from the table until someone acts."""
 
     delivery: str = ""  # empty if the whole table is held
     cause: str
 
 
-class TableState(_Stored):
+class TableState(Stored):
     format: Literal[1] = 1
     salt: str = Field(default_factory=lambda: secrets.token_hex(16))
     rule: MergeRule
@@ -179,11 +180,18 @@ class TableState(_Stored):
     # While old outputs are being made a table, which may take several runs: the files that it has so far.
     migrated_files: list[DataFile] | None = None
 
-    # A product's table.
+    # Only for a list of people: the hashed ids that it was sent, and the deliveries that they are from.
+    listed_ids: DataFile | None = None
+    listed_from: list[str] = []
+    erasure: ErasureState = ErasureState()
+
+    # A product's table, or a general copy.
+    made_from: MadeFrom = MadeFrom()
     fingerprint: str = ""  # of the SQL and the inputs that gave the result
     made_at: datetime | None = None
 
     # For upkeep.
+    removals: Removals = Removals()
     upkeep_day: date | None = None
     oldest_rows: dict[str, datetime] = {}  # the least `_loaded_at` in each data file
     replaced_files: dict[str, datetime] = {}  # when each file that only old versions need left the table

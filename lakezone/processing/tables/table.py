@@ -56,12 +56,15 @@ class LakeTable:
         self._committed_files, self._committed_answer = self._files_in_use(), self._answer()
 
     def _files_in_use(self) -> set[str]:
-        key_notes = [self.state.key_notes.name] if self.state.key_notes else []
-        return {*self.files, *key_notes, *(day.file for day in self.state.settled_days.values())}
+        state = self.state
+        notes = (file.name for file in (state.key_notes, state.listed_ids, state.erasure.people) if file)
+        return {*self.files, *notes, *(day.file for day in state.settled_days.values())}
 
-    def _answer(self) -> tuple[str, bool] | None:
+    def _answer(self) -> tuple[object, ...] | None:
         """Returns all that a product which reads the table goes by."""
-        return (self.state.rows_version, self.state.keeps_products_waiting) if self.exists else None
+        state = self.state
+        answer = (state.rows_version, state.keeps_products_waiting, state.removals.count, state.listed_ids)
+        return answer if self.exists else None
 
     @property
     def exists(self) -> bool:
@@ -92,7 +95,7 @@ class LakeTable:
 
     def rows(self, files: list[DataFile] | None = None) -> TableRows:
         """Returns the rows of the table, or of some of its files."""
-        hidden = () if self.state.rule.kind == "result" else DELIVERY_COLUMNS
+        hidden = DELIVERY_COLUMNS if self.state.rule.has_deliveries else ()
         return TableRows(
             self.folder, tuple(self.files.values() if files is None else files), self.state.columns, hidden
         )
