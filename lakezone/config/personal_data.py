@@ -6,16 +6,16 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from lakezone.core.privacy_facts import COPY_SUFFIX, TreatmentName
+
 from .section import Section
 from .source_values import minutes
 from .validators import AS_SET, MAY_BE_BLANK, ONE_OR_MANY, BadValue, matching, one_of, whole_number
 from .values import Email, Text
 
-TreatmentName = Literal["keep", "pseudonym", "year", "age", "zip3"]
 MatchName = Literal["exact", "loose"]
 
 DATASET_REFERENCE = r"[a-z0-9-]+(/[a-z0-9-]+)?/[a-z0-9_-]+"
-COPY_SUFFIX = ":general"  # after a dataset's name, it names that dataset's general copy
 _HOUR = 60
 _DAY = 24 * _HOUR
 
@@ -23,6 +23,12 @@ _DAY = 24 * _HOUR
 def _without_nulls(columns: Any) -> Any:
     """Drops a column that is null. An environment or a dataset writes that to take a column away."""
     return {name: how for name, how in columns.items() if how is not None} if isinstance(columns, dict) else columns
+
+
+def _not_empty(columns: dict[str, str]) -> dict[str, str]:
+    if not columns:
+        raise BadValue("names no column", "list the columns to copy, or remove `general_copy`")
+    return columns
 
 
 def _two_columns(names: list[str]) -> list[str]:
@@ -41,7 +47,10 @@ ListName = Annotated[
 ]
 Match = Annotated[MatchName, one_of(MatchName)]
 Treatments = Annotated[
-    dict[Text, Annotated[TreatmentName, one_of(TreatmentName)]], BeforeValidator(_without_nulls), MAY_BE_BLANK
+    dict[Text, Annotated[TreatmentName, one_of(TreatmentName)]],
+    BeforeValidator(_without_nulls),
+    MAY_BE_BLANK,
+    AfterValidator(_not_empty),
 ]
 ZipArea = Annotated[str, matching("[0-9]{3}", "the first three digits of a ZIP code", 'write all three, as in "036"')]
 _ONE_MAP_OR_MANY = BeforeValidator(lambda value: [value] if isinstance(value, dict) else value)

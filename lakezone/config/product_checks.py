@@ -4,8 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
+from lakezone.core.layers import DataClass, Layer, dataset_folder
+from lakezone.core.privacy_facts import COPY_SUFFIX
 from lakezone.core.problems import Fault, KeyPath, quoted, suggestion
 
+from .personal_data import GeneralCopyConfig
 from .platform import PlatformConfig
 from .products import ProductDatasetConfig
 from .sources import DatasetConfig
@@ -13,12 +16,13 @@ from .sources import DatasetConfig
 
 @dataclass(frozen=True)
 class FoundDataset:
-    """A dataset that a product's input names."""
+    """A dataset that a product's input or a list's name leads to, or that dataset's general copy."""
 
     zone: str
     owner: str
     name: str
     dataset: DatasetConfig | ProductDatasetConfig
+    is_copy: bool = False
 
     @property
     def key(self) -> tuple[str, str, str]:
@@ -27,6 +31,38 @@ class FoundDataset:
     @property
     def is_product(self) -> bool:
         return isinstance(self.dataset, ProductDatasetConfig)
+
+    @property
+    def id(self) -> str:
+        return "/".join(self.key) + (COPY_SUFFIX if self.is_copy else "")
+
+    @property
+    def config_path(self) -> KeyPath:
+        return (
+            "zones",
+            self.zone,
+            "products" if self.is_product else "integrations",
+            self.owner,
+            "datasets",
+            self.name,
+        )
+
+    @property
+    def data_class(self) -> DataClass:
+        return "general" if self.is_copy else self.dataset.data_class
+
+    @property
+    def layer(self) -> Layer:
+        return "curated" if self.is_product else "enriched"
+
+    @property
+    def folder(self) -> str:
+        return dataset_folder(self.owner, self.data_class, self.name)
+
+    @property
+    def general_copy(self) -> GeneralCopyConfig | None:
+        """The config of the copy, if this is one."""
+        return self.dataset.general_copy if self.is_copy and isinstance(self.dataset, DatasetConfig) else None
 
 
 def find_input(platform: PlatformConfig, zone: str, reference: str) -> list[FoundDataset]:
@@ -38,16 +74,18 @@ def find_input(platform: PlatformConfig, zone: str, reference: str) -> list[Foun
     if zone not in platform.zones:
         return []
     sections = (platform.zones[zone].integrations, platform.zones[zone].products)
-    return [
-        FoundDataset(zone, owner, name, section[owner].datasets[name])
+    is_copy = reference.endswith(COPY_SUFFIX)
+    found = [
+        FoundDataset(zone, owner, name, section[owner].datasets[name], is_copy)
         for section in sections
         if owner in section and name in section[owner].datasets
     ]
+    return found[:1] if is_copy else found  # only an integration's dataset has a copy
 
 
 def _split_input(default_zone: str, reference: str) -> list[str]:
     """Returns the zone, owner and dataset of `<owner>/<dataset>` or `<zone>/<owner>/<dataset>`."""
-    return [default_zone, *reference.split("/")][-3:]
+    return [default_zone, *reference.removesuffix(COPY_SUFFIX).split("/")][-3:]
 
 
 def product_faults(platform: PlatformConfig) -> Iterator[Fault]:
@@ -95,7 +133,7 @@ def _input_faults(platform: PlatformConfig, zone: str, path: KeyPath, dataset: P
         )
         match find_input(platform, zone, reference):
             case []:
-                fix = suggestion(reference, _possible_inputs(platform, zone), "name one under an owner's `datasets`")
+                fix = suggestion(reference, possible_inputs(platform, zone), "name one under an owner's `datasets`")
                 yield Fault(input_path, f"{quoted(reference)} is not a dataset", fix, related=contract_paths)
             case [_, _]:
                 message = f"{quoted(reference)} is both an integration's and a product's"
@@ -103,12 +141,18 @@ def _input_faults(platform: PlatformConfig, zone: str, path: KeyPath, dataset: P
             case [FoundDataset(dataset=DatasetConfig(contract=None))]:
                 message = f"{quoted(reference)} has no contract, so none of it reaches enriched"
                 yield Fault(input_path, message, "give that dataset a `contract`", related=contract_paths)
+            case [FoundDataset(is_copy=True, general_copy=None) as found]:
+                fix = f"remove {COPY_SUFFIX}" + ("" if found.is_product else ", or give that dataset a `general_copy`")
+                message = f"{quoted(reference.removesuffix(COPY_SUFFIX))} has no general copy"
+                yield Fault(input_path, message, fix, related=((*found.config_path, "general_copy"),))
 
 
-def _possible_inputs(platform: PlatformConfig, reading_zone: str) -> Iterator[str]:
+def possible_inputs(platform: PlatformConfig, reading_zone: str) -> Iterator[str]:
     """Yields the name of every dataset, as a product in the reading zone would write it."""
     for zone_name, zone in platform.zones.items():
         prefix = "" if zone_name == reading_zone else f"{zone_name}/"
         for owner_name, owner in (*zone.integrations.items(), *zone.products.items()):
-            for dataset_name in owner.datasets:
+            for dataset_name, dataset in owner.datasets.items():
                 yield f"{prefix}{owner_name}/{dataset_name}"
+                if isinstance(dataset, DatasetConfig) and dataset.general_copy:
+                    yield f"{prefix}{owner_name}/{dataset_name}{COPY_SUFFIX}"

@@ -14,7 +14,7 @@ from .product_checks import FoundDataset, find_input
 from .products import ProductDatasetConfig
 
 # Stands for an input whose columns are not known: its owner is retired, or it has a problem of its own.
-_UNKNOWN_TABLE = InputTable((InputColumn("*", "any"),))
+UNKNOWN_TABLE = InputTable((InputColumn("*", "any"),))
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class SqlFile:
 
     @property
     def config_path(self) -> KeyPath:
-        return ("zones", self.dataset.zone, "products", self.dataset.owner, "datasets", self.dataset.name)
+        return self.dataset.config_path
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,10 @@ def trace_products(
         if not _can_be_traced(sql, reading):
             continue
         inputs = _found_inputs(sql, reading)
-        tables = {alias: _table_of(found, contracts, lineages) for alias, found in inputs.items()}
+        tables = {
+            alias: UNKNOWN_TABLE if _is_invalid_copy(found, reading) else _table_of(found, contracts, lineages)
+            for alias, found in inputs.items()
+        }
         try:
             lineages[sql.dataset.key] = lineage = _lineage(sql, inputs, tables)
         except SqlError as error:
@@ -98,9 +101,19 @@ def _can_be_traced(sql: SqlFile, reading: ConfigReading) -> bool:
     return "inputs" in sql.config.model_fields_set and not is_invalid
 
 
+def _is_invalid_copy(found: FoundDataset | None, reading: ConfigReading) -> bool:
+    if not found or not found.is_copy:
+        return False
+    path = (*found.config_path, "general_copy")
+    return any(invalid[: len(path)] == path for invalid in reading.invalid_paths)
+
+
 def _table_of(
     found: FoundDataset | None, contracts: Mapping[KeyPath, Contract], lineages: Mapping[KeyPath, DatasetLineage]
 ) -> InputTable:
+    if found and found.is_copy:  # whose approver answers for its columns, so tracing stops here
+        copy = found.general_copy
+        return InputTable(tuple(map(InputColumn, copy.columns))) if copy else UNKNOWN_TABLE
     if found and found.is_product and found.key in lineages:
         return lineages[found.key].as_input()
     if found and not found.is_product and (contract := contracts.get(found.key)):
@@ -108,7 +121,7 @@ def _table_of(
             InputColumn(column.name, is_personal=column.name in contract.personal) for column in contract.properties
         )
         return InputTable(tuple(columns), hidden=(DELIVERY_COLUMN, LOADED_AT_COLUMN))
-    return _UNKNOWN_TABLE
+    return UNKNOWN_TABLE
 
 
 def _lineage(sql: SqlFile, inputs: dict[str, FoundDataset | None], tables: dict[str, InputTable]) -> DatasetLineage:
@@ -118,9 +131,7 @@ def _lineage(sql: SqlFile, inputs: dict[str, FoundDataset | None], tables: dict[
     personal = {
         Origin(alias, column.name) for alias, table in tables.items() for column in table.columns if column.is_personal
     }
-    has_sensitive_input = bool(personal) or any(
-        found.dataset.data_class == "sensitive" for found in inputs.values() if found
-    )
+    has_sensitive_input = bool(personal) or any(found.data_class == "sensitive" for found in inputs.values() if found)
     columns = [
         OutputColumnFacts(
             name=column.name,
@@ -138,7 +149,7 @@ def _lineage(sql: SqlFile, inputs: dict[str, FoundDataset | None], tables: dict[
 
 def _source_facts(column: TracedColumn, inputs: dict[str, FoundDataset | None]) -> list[ColumnSourceFacts]:
     sources = (
-        ColumnSourceFacts(dataset="/".join(found.key), column=origin.column, how=how)
+        ColumnSourceFacts(dataset=found.id, column=origin.column, how=how)
         for origin, how in column.sources
         if (found := inputs[origin.table])
     )

@@ -6,7 +6,9 @@ from typing import Annotated
 
 from pydantic import Field
 
-from .personal_data import COPY_SUFFIX, DATASET_REFERENCE, Alias, ProductSuppressions
+from lakezone.core.privacy_facts import COPY_SUFFIX
+
+from .personal_data import DATASET_REFERENCE, Alias, ProductSuppressions
 from .section import Section
 from .source_values import DataClassValue, FileName, minutes
 from .table_values import Engine

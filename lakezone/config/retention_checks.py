@@ -17,6 +17,7 @@ def retention_faults(platform: PlatformConfig, zone_path: KeyPath, zone: ZoneCon
     if not platform.processing.image:
         yield from _retention_image_faults(zone_path, zone)
         yield from _write_once_image_faults(zone_path, zone)
+        yield from _retired_copy_image_faults(zone_path, zone)
 
 
 def has_tables(owner: OwnerConfig, layer: Layer) -> bool:
@@ -34,6 +35,14 @@ def _retention_image_faults(zone_path: KeyPath, zone: ZoneConfig) -> Iterator[Fa
                     SET_THE_IMAGE,
                     related=(("processing", "image"),),
                 )
+
+
+def _retired_copy_image_faults(zone_path: KeyPath, zone: ZoneConfig) -> Iterator[Fault]:
+    for name, integration in zone.integrations.items():
+        if integration.retired and integration.has_general_copy:
+            message = "takes a job that deletes the integration's general copies, and processing.image is not set"
+            path = (*zone_path, "integrations", name, "retired")
+            yield Fault(path, message, SET_THE_IMAGE, related=(("processing", "image"),))
 
 
 def _write_once_faults(zone_path: KeyPath, zone: ZoneConfig) -> Iterator[Fault]:

@@ -8,12 +8,16 @@ from lakezone.contracts.contract import JSON_KINDS, Contract, Property, normaliz
 from lakezone.contracts.odcs.values import canonical_text
 from lakezone.core.problems import Fault, KeyPath, quoted, suggestion
 
+from .general_copy_checks import general_copy_faults
 from .owners import IntegrationConfig
 from .platform import PlatformConfig
 from .sources import ChangesConfig, DatasetConfig
 from .table_values import FOLDER_DELIVERY
 
-_TABLE_KEYS = ("object", "unenforced", "files", "changes", "resent", "hold", "accept", "discard", "rebuild", "engine")
+_TABLE_KEYS = (
+    *("object", "unenforced", "files", "changes", "resent", "hold", "accept", "discard", "rebuild", "engine"),
+    *("general_copy", "erase"),
+)
 _MASTER_HOLDS = ("rejected_files", "missing_files")
 _SIZE_HOLDS = ("shrinks_by", "empty")  # of master data, and of a whole delivery to a table with a key
 _MASTER_REPLACES = "each delivery of master data replaces the whole table"
@@ -34,6 +38,7 @@ def table_faults(platform: PlatformConfig, contracts: Mapping[KeyPath, Contract]
                 yield from _kind_faults(path, dataset)
                 yield from _delivery_name_faults(path, dataset, _is_stream(integration))
                 contract = contracts.get((zone_name, owner, name))
+                yield from general_copy_faults(path, dataset, contract)
                 if contract and dataset.kind == "transactional":
                     yield from _key_faults(path, dataset, contract)
                 for source in registry.sources():

@@ -9,10 +9,10 @@ The keys are part of plan format 1, and of users' Pulumi state.
 from datetime import date
 from typing import Any, ClassVar, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
-
 from .layers import OWNER_SECTIONS, AccountKind, DataClass, Layer, OwnerKind
+from .privacy_facts import COPY_SUFFIX, ErasureFacts, GeneralCopyFacts, ListUseFacts
 from .problems import KeyPath
+from .records import Record, stored_as
 
 # A dynamic resource's inputs may also hold these, which are no facts: Pulumi's pickle of its provider, and the
 # differences that a refresh found.
@@ -27,14 +27,6 @@ class FactsError(Exception):
     """A resource's inputs do not hold the facts that its kind should have."""
 
 
-class Record(BaseModel):
-    """A fixed set of keys, at any depth of a resource's inputs."""
-
-    model_config = ConfigDict(
-        extra="forbid", frozen=True, validate_by_name=True, serialize_by_alias=True, defer_build=True
-    )
-
-
 class Facts(Record):
     """All the inputs of one kind of resource."""
 
@@ -43,11 +35,6 @@ class Facts(Record):
     def to_inputs(self) -> dict[str, Any]:
         """Returns the facts as a resource's inputs, without the fields that were not set."""
         return self.model_dump(mode="json", exclude_unset=True)
-
-
-def stored_as(key: str, **settings: Any) -> Any:
-    """Returns a field whose key in the inputs differs from its name in Python."""
-    return Field(validation_alias=key, serialization_alias=key, **settings)
 
 
 class PolicyException(Record):
@@ -190,6 +177,9 @@ class ValidatedDatasetFacts(ArrivingDatasetFacts):
     personal: list[str]  # the columns that hold personal data
     columns: list[tuple[str, str]]  # each column's name and SQL type
     table: TableFacts = TableFacts()
+    general_copy: GeneralCopyFacts | None = stored_as("generalCopy", default=None)
+    erase: ErasureFacts | None = None
+    is_list: bool = stored_as("isList", default=False)  # whether it is used as a list of people, so no row expires
 
 
 class InputFacts(Record):
@@ -201,10 +191,11 @@ class InputFacts(Record):
     owner: str
     dataset: str
     data_class: DataClass = stored_as("class")
+    is_copy: bool = stored_as("isCopy", default=False)  # whether the SQL reads that dataset's general copy
 
     @property
     def dataset_id(self) -> str:
-        return f"{self.zone}/{self.owner}/{self.dataset}"
+        return f"{self.zone}/{self.owner}/{self.dataset}{COPY_SUFFIX if self.is_copy else ''}"
 
 
 class DeidentificationFacts(Record):
@@ -226,7 +217,7 @@ class DeidentificationFacts(Record):
 class ColumnSourceFacts(Record):
     """A column of an input that an output column is made from."""
 
-    dataset: str  # zone/owner/dataset
+    dataset: str  # zone/owner/dataset, with :general after it for a copy
     column: str
     how: Literal["copied", "computed", "counted"]
 
@@ -248,6 +239,7 @@ class ProducedDatasetFacts(DatasetFacts):
     warehouse: bool
     inputs: list[InputFacts]
     deidentified: DeidentificationFacts | None = None
+    suppress: list[ListUseFacts] = []
     # A plan from before columns were traced has neither of these.
     query: str | None = None  # a digest of the parsed SQL, which comments and layout do not change
     columns: list[OutputColumnFacts] | None = None
@@ -292,6 +284,21 @@ class OwnerFacts(Facts):
         return [dataset for dataset in self.datasets if isinstance(dataset, ProducedDatasetFacts)]
 
     @property
+    def general_copies(self) -> list[tuple[ValidatedDatasetFacts, GeneralCopyFacts]]:
+        return [(dataset, dataset.general_copy) for dataset in self.validated_datasets if dataset.general_copy]
+
+    def datasets_in(self, layer: Layer, data_class: DataClass | None) -> list[str]:
+        """Returns the names of the datasets that belong in one of its folders. A general copy has its dataset's."""
+        copied = self.general_copies if (layer, data_class) == ("enriched", "general") else []
+        own = [dataset.name for dataset in self.datasets if dataset.data_class == data_class]
+        return [*own, *(dataset.name for dataset, _ in copied)]
+
+    def lists_in(self, layer: Layer, data_class: DataClass | None) -> list[str]:
+        """Returns the names of the lists of people in one of its folders. Their rows never expire."""
+        tables = self.validated_datasets if layer == "enriched" else []
+        return [dataset.name for dataset in tables if dataset.is_list and dataset.data_class == data_class]
+
+    @property
     def config_path(self) -> KeyPath:
         """Where the owner's keys are in the config."""
         return ("zones", self.zone, OWNER_SECTIONS[self.kind], self.owner)
@@ -303,6 +310,9 @@ class OwnerFacts(Facts):
 
     def dataset_id(self, dataset: DatasetFacts) -> str:
         return f"{self.zone}/{self.owner}/{dataset.name}"
+
+    def copy_id(self, dataset: DatasetFacts) -> str:
+        return f"{self.dataset_id(dataset)}{COPY_SUFFIX}"
 
 
 class SourceFacts(Record):

@@ -1,0 +1,70 @@
+"""The facts about a dataset's general copy, and about the lists of people that it is filtered by."""
+
+from typing import Literal
+
+from .layers import DataClass
+from .records import Record, stored_as
+
+COPY_SUFFIX = ":general"  # after a dataset's name, it names that dataset's general copy
+# The rule on the columns of a general copy. The job's spec follows it too, with the same exceptions.
+COPIED_COLUMNS_RULE = "copied-columns"
+
+TreatmentName = Literal["keep", "pseudonym", "year", "age", "zip3"]
+
+
+class ListUseFacts(Record):
+    """A list of people, and the column in which they are looked for."""
+
+    zone: str
+    owner: str
+    dataset: str
+    data_class: DataClass = stored_as("class")
+    key: str
+    inputs: list[str] = []  # of a product's dataset: those that are filtered, by their names in the SQL
+
+    @property
+    def dataset_id(self) -> str:
+        return f"{self.zone}/{self.owner}/{self.dataset}"
+
+
+class ErasureFacts(Record):
+    """Whom a dataset erases, and how soon its products follow."""
+
+    people: ListUseFacts
+    within_hours: int = stored_as("withinHours")
+    products: list[str]  # the ids of all that is made from the dataset or its copy
+
+
+class CopiedColumnFacts(Record):
+    """A column that is listed for a general copy."""
+
+    name: str
+    treatment: TreatmentName
+    type: str  # in the copy
+    # What the contract says of the column that it is made from.
+    source_kind: str | None = stored_as("sourceKind", default=None)  # None if the contract lacks it
+    personal: bool
+    is_in_a_key: bool = stored_as("inAKey")
+    is_free_text: bool = stored_as("freeText")
+    is_withheld: bool = stored_as("withheld")  # it needs an exception and has none, so the job does not copy it
+
+    @property
+    def needs_an_exception(self) -> bool:
+        return self.source_kind is None or (self.personal and self.treatment == "keep")
+
+    @property
+    def passes_on_personal_data(self) -> bool:
+        """Whether an exception lets it into the copy as it is, although it is personal or may be."""
+        return self.needs_an_exception and self.treatment == "keep" and not self.is_withheld
+
+
+class GeneralCopyFacts(Record):
+    """A second table of a sensitive dataset, in the general folder."""
+
+    approved_by: str = stored_as("approvedBy")
+    columns: list[CopiedColumnFacts]
+    suppress: list[ListUseFacts]
+
+    @property
+    def written_columns(self) -> list[CopiedColumnFacts]:
+        return [column for column in self.columns if not column.is_withheld]
