@@ -10,7 +10,10 @@ from lakezone.core.problems import ConfigError, Fault, KeyPath, Place, Problem, 
 from lakezone.core.yaml_file import MAX_FILE_BYTES
 
 from .job_checks import attached_files
+from .key_columns import KeyTracer
+from .list_checks import list_faults
 from .loader import ConfigReading
+from .people_lists import PeopleListUse, find_list_uses
 from .product_checks import FoundDataset
 from .product_columns import DatasetLineage, SqlFile, trace_products
 from .table_checks import table_faults
@@ -23,6 +26,7 @@ class Attachments:
     contracts: dict[KeyPath, Contract] = field(default_factory=dict)
     sql: dict[KeyPath, str] = field(default_factory=dict)
     lineage: dict[KeyPath, DatasetLineage] = field(default_factory=dict)  # of each dataset whose SQL is valid
+    list_uses: list[PeopleListUse] = field(default_factory=list)  # each `suppress` and `erase`
 
 
 def read_attachments(root: Path, reading: ConfigReading) -> Attachments:
@@ -51,6 +55,9 @@ def read_attachments(root: Path, reading: ConfigReading) -> Attachments:
             reading.problems += error.problems
     reading.add(table_faults(reading.platform, attachments.contracts))
     attachments.lineage.update(trace_products(sql_files, attachments.contracts, reading))
+    attachments.list_uses.extend(find_list_uses(reading, attachments.contracts))
+    tracer = KeyTracer(reading.platform, attachments.contracts, attachments.lineage)
+    reading.add(list_faults(attachments.list_uses, tracer))
     return attachments
 
 
