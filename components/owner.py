@@ -62,6 +62,7 @@ def _facts(owner: OwnerModel, job: JobModel | None) -> OwnerFacts:
             personal=list(validated.personal),
             columns=list(validated.columns.items()),
             table=tables[name],
+            **validated.privacy_facts,
         )
     facts = OwnerFacts(
         zone=owner.zone,
