@@ -33,6 +33,7 @@ class AutomationArgs:
     factory_endpoints: Resources
     connections: Sequence[Connections]  # of the zone's services
     secrets: Secrets
+    shared_keys: Mapping[str, Resources]  # what lets a job read a key in another zone's vault, by the owner's key
 
 
 def automate_zone(args: AutomationArgs) -> None:
@@ -54,7 +55,7 @@ def automate_zone(args: AutomationArgs) -> None:
             secret = args.secrets.get((model.zone, model.name))
             Ingestion(model.key, IngestionArgs(zone, model, identity, objects, secret, ready), owner.component.child())
         if job:
-            _run_job(args, job, objects, [*ready, *may_list_runs])
+            _run_job(args, job, objects, [*ready, *may_list_runs, *args.shared_keys.get(model.key, ())])
         if not objects.pipeline_names:  # a source that has no dataset yet
             continue
 

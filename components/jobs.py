@@ -33,6 +33,7 @@ class JobsArgs:
     # That of the account that holds tables. A job waits for it, so that no rule deletes files of the job's tables.
     lifecycle_policy: pulumi.Resource | None
     copy_grants: Mapping[str, Resources]  # what lets a job write its copies for consumers, by the owner's key
+    key_grants: Mapping[str, Resources]  # what lets it read the secret keys in its zone's vault, likewise
 
 
 class Jobs(Component):
@@ -65,7 +66,8 @@ class Jobs(Component):
         self.by_owner: dict[str, JobRef] = {}
         for model in zone.model.jobs:
             key, owner = model.owner.key, zone.owners[model.owner.key]
-            job, start_role = self._job(model, owner, [*ready, *args.copy_grants.get(key, ())]), None
+            grants = [*args.copy_grants.get(key, ()), *args.key_grants.get(key, ())]
+            job, start_role = self._job(model, owner, [*ready, *grants]), None
             if model.pipeline:
                 after_role = owner.component.child(depends_on=role_is_defined)
                 start_role = assign_role(key, resource_group, job, runner_role, _own_identity(owner), after_role)

@@ -24,6 +24,7 @@ from .references import SharedRef
 from .resource_group import ResourceGroupScope
 from .roles import Roles, RolesArgs
 from .runtime import add_factory_endpoints
+from .secret_keys import reach_other_vaults
 from .secrets import stack_secrets
 from .services import EstateRef, SharedResources
 from .subscriptions import SubscriptionProviders
@@ -140,7 +141,10 @@ class Platform(Component):
         for name, zone in self.zones.items():
             connections = [service.connect(estate) for service in zone.services]
             steps += [step for connection in connections for step in connection.manual_steps]
-            automate_zone(AutomationArgs(zone.ref, estate, zone.jobs, factory_endpoints[name], connections, secrets))
+            keys = reach_other_vaults(zone.ref, estate.zones)
+            automate_zone(
+                AutomationArgs(zone.ref, estate, zone.jobs, factory_endpoints[name], connections, secrets, keys)
+            )
         return steps
 
     def _secret_outputs(self) -> dict[str, Any]:

@@ -173,6 +173,7 @@ class ZoneRef:
     resource_group: ResourceGroupScope
     network: NetworkRef
     vault: VaultRef
+    secret_keys: Mapping[str, pulumi.CustomResource]  # those in its vault, by name
     accounts: Mapping[AccountKind, AccountRef]
     owners: Mapping[str, OwnerRef]  # by key
     factory: FactoryRef

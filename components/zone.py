@@ -33,6 +33,7 @@ from .references import AccountRef, OwnerRef, PrincipalRef, Resources, SharedRef
 from .resource_group import ResourceGroupScope
 from .roles import Roles, RolesArgs
 from .runtime import Runtime, RuntimeArgs
+from .secret_keys import allow_reading_keys, create_secret_keys
 from .services import ServiceInZone, SharedResources
 from .storage import Account, AccountArgs
 
@@ -82,6 +83,7 @@ class Zone(Component):
             resource_group=resource_group,
             network=self.network.ref,
             vault=self.keys.ref,
+            secret_keys=create_secret_keys(model.secret_keys.held, self.keys.ref, self),
             accounts=accounts,
             owners=owners,
             factory=self.factory.ref,
@@ -94,7 +96,8 @@ class Zone(Component):
         copy_grants = Consumers(name, self.ref, self.child()).ready if model.consumers else {}
         self.jobs: Mapping[str, JobRef] = {}
         if model.jobs:
-            self.jobs = Jobs(name, JobsArgs(self.ref, policies.get("refined"), copy_grants), self.child()).by_owner
+            jobs_args = JobsArgs(self.ref, policies.get("refined"), copy_grants, allow_reading_keys(self.ref, self.ref))
+            self.jobs = Jobs(name, jobs_args, self.child()).by_owner
         Operations(name, self.ref, self.child())
 
         self.groups = own_groups | {key: group for owner in owners.values() for key, group in owner.groups.items()}

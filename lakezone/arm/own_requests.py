@@ -7,6 +7,7 @@ from lakezone.core.resource_id import ResourceId
 from lakezone.plan.resource import Resource
 from lakezone.providers import budget, log_archive, trigger
 from lakezone.resource_types import api_version_for
+from lakezone.resource_types.key_vault import SECRET_KEY_KIND, SECRET_KEY_PROPERTIES
 
 from .shapes import NoWireShape
 
@@ -16,6 +17,7 @@ _LOG_ARCHIVE = "lakezone:LogArchive"
 # A provider with a `resourceId` sends its input `properties` as it is, except for these.
 _PROPERTIES: dict[str, Callable[[dict[str, Any]], dict[str, Any]]] = {
     "lakezone:ManagedNetwork": lambda _: {},
+    SECRET_KEY_KIND: lambda _: SECRET_KEY_PROPERTIES,  # and its value, which only the deployment makes
     "lakezone:SqlAdmin": lambda inputs: {
         "administratorType": "ActiveDirectory",
         "login": inputs["login"],

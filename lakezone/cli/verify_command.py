@@ -15,7 +15,8 @@ from .options import AsJson, ConfigDir, Stack
 def verify_checks() -> list[str]:
     """Returns the names that `--skip` takes."""
     feature_checks = [check for feature in registry.features() for check in feature.verify_checks]
-    return ["folders", "groups", "roles", "firewalls", "endpoints", *feature_checks, "triggers", "tables", "alerts"]
+    core_checks = ["folders", "groups", "roles", "keys", "firewalls", "endpoints"]
+    return [*core_checks, *feature_checks, "triggers", "tables", "alerts"]
 
 
 def verify(

@@ -10,7 +10,7 @@ from .values import Identities, Slug
 
 
 class PseudonymKeyConfig(Section):
-    """A secret key with which several integrations make their pseudonyms, so that their general copies can be joined."""
+    """A secret key with which integrations make their pseudonyms, so that their general copies can be joined."""
 
     users: Identities = Field(examples=[["integration:clinical/claims"]])
     """The integrations that use the key, each written as `integration:<zone>/<name>`. Nothing else may read it."""

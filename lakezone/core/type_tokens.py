@@ -5,6 +5,7 @@ States and saved plans still hold the older ones. This module loads no Pulumi, s
 
 VAULT_KEY = "pulumi-python:dynamic/lakezone:VaultKey"
 AZURE_NATIVE_KEY = "azure-native:keyvault/v20260201:Key"
+SECRET_KEY = "pulumi-python:dynamic/lakezone:SecretKey"
 
 MEMBERSHIP = "pulumi-python:dynamic/lakezone:Membership"
 AZUREAD_MEMBER = "azuread:index/groupMember:GroupMember"

@@ -29,6 +29,7 @@ from .network import NetworkModel, build_network
 from .owners import OwnerModel, build_owner, build_zone_groups
 from .principals import GroupModel, MemberResolver, PrincipalModel, build_principals
 from .roles import Grant, shared_grants, zone_grants
+from .secret_keys import ZoneSecretKeys, build_secret_keys, secret_keys_needs
 from .table_copies import TableCopies, copies_of
 from .tags import merged_tags
 
@@ -91,6 +92,7 @@ class ZoneModel(ZoneOutline):
     services: tuple[ServiceUse[ZoneService, Needs], ...]
     consumers: tuple[ConsumerInZone, ...]  # those that read here
     copies: tuple[TableCopies, ...]
+    secret_keys: ZoneSecretKeys
     needs: Needs  # of everything in the zone
 
     def all_groups(self) -> Iterator[GroupModel]:
@@ -172,6 +174,7 @@ def build_estate(platform: PlatformConfig, environment: str, subscription_id: st
     zones_names = {name: zone_names(platform, name, environment, subscription_id) for name in outline.zone_names}
     job_builder = JobBuilder(platform, zones_names, attachments)
     principals = build_principals(platform, names, resolver)
+    secret_keys = build_secret_keys(platform)
     return Estate(
         **vars(outline),
         logs=build_logs(platform),
@@ -185,7 +188,8 @@ def build_estate(platform: PlatformConfig, environment: str, subscription_id: st
             if (config := service.config_in(platform))
         ),
         zones=tuple(
-            _build_zone(platform, outline, names, principals, resolver, job_builder) for names in zones_names.values()
+            _build_zone(platform, outline, names, principals, resolver, job_builder, secret_keys[names.zone])
+            for names in zones_names.values()
         ),
         exceptions=tuple(PolicyException(**dict(exception)) for exception in platform.exceptions),
         accepted_changes=tuple(platform.accepted_changes),
@@ -199,6 +203,7 @@ def _build_zone(
     principals: tuple[PrincipalModel, ...],
     resolver: MemberResolver,
     job_builder: JobBuilder,
+    secret_keys: ZoneSecretKeys,
 ) -> ZoneModel:
     config = platform.zones[names.zone]
     owners = tuple(build_owner(kind, name, owner, names, resolver) for kind, name, owner in config.owners())
@@ -230,6 +235,7 @@ def _build_zone(
         accounts_needs(outline.accounts),
         _self_hosted_runtime_needs(outline),
         jobs_needs(jobs, platform.processing),
+        secret_keys_needs(secret_keys, names),
         consumers_needs(platform, names.zone, consumers, copies),
         *(use.needs for use in services),
         *(
@@ -249,6 +255,7 @@ def _build_zone(
         services=services,
         consumers=consumers,
         copies=copies,
+        secret_keys=secret_keys,
         needs=combined(needs),
     )
 

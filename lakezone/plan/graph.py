@@ -12,7 +12,7 @@ from typing import Any
 from lakezone.core.facts import OwnerFacts, ZoneFacts
 from lakezone.core.reachability import reachable
 from lakezone.core.resource_id import ResourceId
-from lakezone.core.type_tokens import MANAGED_ENDPOINT, VAULT_KEY
+from lakezone.core.type_tokens import MANAGED_ENDPOINT, SECRET_KEY, VAULT_KEY
 from lakezone.resource_types import resource_types
 
 from .resource import UNKNOWN, FactsT, Resource, kind_of
@@ -32,7 +32,7 @@ def as_address(id_: Any) -> str | None:
 
 def address_of(resource: Resource) -> str | None:
     """Works out a resource's address from its inputs. Returns None if they do not tell it."""
-    if resource.type in (VAULT_KEY, MANAGED_ENDPOINT):
+    if resource.type in (VAULT_KEY, SECRET_KEY, MANAGED_ENDPOINT):
         return as_address(resource.inputs["resourceId"])
     try:
         id_ = resource_types()[resource.kind].id_template.format_map(resource.inputs | {"subscriptionId": ""})

@@ -1,12 +1,36 @@
 """Key vaults and their keys."""
 
 from .costs.key_vault import key_cost, vault_cost
-from .record import NO_PUBLIC_NETWORK, PROVIDERS, DiagramBox, PrivateLink, RequiredLogs, ResourceType, UniqueName
+from .record import (
+    NO_PUBLIC_NETWORK,
+    PROVIDERS,
+    DiagramBox,
+    PrivateLink,
+    RequiredLogs,
+    ResourceType,
+    RiskyPermission,
+    UniqueName,
+)
+from .storage import ASSIGN_ROLES
 
 VAULT_API_VERSION = "2026-02-01"  # all earlier versions retire on 27 February 2027
 
 READ_SECRETS = "Microsoft.KeyVault/vaults/secrets/getSecret/action"  # a data action
 CHANGE_VAULT = "Microsoft.KeyVault/vaults/write"
+WRITE_SECRETS = "Microsoft.KeyVault/vaults/secrets/write"
+CHANGE_SECRETS = tuple(  # data actions
+    f"Microsoft.KeyVault/vaults/secrets/{action}" for action in ("setSecret/action", "update/action", "delete")
+)
+
+SECRET_KEY_KIND = "lakezone:SecretKey"  # the key of pseudonyms or erasures
+# All that such a secret has but its value. A version that someone writes by hand lacks this content type.
+SECRET_KEY_PROPERTIES = {"contentType": "lakezone key", "attributes": {"enabled": True}}
+SECRET_KEY_RISKS = (
+    RiskyPermission((READ_SECRETS,), "lets it read a pseudonym or erasure key", are_data_actions=True),
+    RiskyPermission((ASSIGN_ROLES, CHANGE_VAULT), "lets it give itself a pseudonym or erasure key"),
+    RiskyPermission(CHANGE_SECRETS, "lets it replace or delete a pseudonym or erasure key", are_data_actions=True),
+    RiskyPermission((WRITE_SECRETS,), "lets it replace a pseudonym or erasure key"),
+)
 
 _VAULT_ID = PROVIDERS + "/Microsoft.KeyVault/vaults/{vaultName}"
 
@@ -22,7 +46,11 @@ VAULT = ResourceType(
     unique_name=UniqueName(),
     lockdowns=(NO_PUBLIC_NETWORK,),
     counted_as="vault",
-    diagram=DiagramBox("Key Vault", "vaultName", {"lakezone:VaultKey": "key", "lakezone:VaultSecret": "secret"}),
+    diagram=DiagramBox(
+        "Key Vault",
+        "vaultName",
+        {"lakezone:VaultKey": "key", "lakezone:VaultSecret": "secret", SECRET_KEY_KIND: "secret key"},
+    ),
     cost=vault_cost,
     dynamic_costs={"lakezone:VaultKey": key_cost},
 )

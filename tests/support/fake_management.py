@@ -131,7 +131,8 @@ class FakeManagement:
             case "PUT", ["secrets", _] if not model_errors("keyvault:SecretCreateOrUpdateParameters", body):
                 return self._put(path, "secret", body["properties"])
             case "GET", ["secrets", _] if path in self.arm.records:
-                return Response(body={"properties": {"attributes": self.arm.records[path].inputs["attributes"]}})
+                shown = {key: value for key, value in self.arm.records[path].inputs.items() if key != "value"}
+                return Response(body={"properties": shown})
             case _, [kind, *_] if re.fullmatch("(ingestionP|p)rivateEndpointConnection(s|Status)", kind):
                 return self._connections(request, top, kind, body)
         return failure(404, "NotFound")

@@ -20,6 +20,7 @@ SERVED_DOMAINS = (
     "azure.com",
     "microsoft.com",
     "dev.azuresynapse.net",
+    "vault.azure.net",
     "lakezone.test",
 )
 _resolve = socket.getaddrinfo

@@ -55,6 +55,7 @@ DYNAMIC_OPERATIONS = {
     "lakezone:ManagedEndpoint": OPERATIONS["datafactory:ManagedPrivateEndpoint"],
     "lakezone:ManagedNetwork": "datafactory:managed_virtual_networks_create_or_update",
     "lakezone:PoolEncryption": "synapse:sql_pool_transparent_data_encryptions_create_or_update",
+    "lakezone:SecretKey": "keyvault:secrets_create_or_update",
     "lakezone:SqlAdmin": "synapse:workspace_aad_admins_create_or_update",
     "lakezone:SqlAuditing": "synapse:workspace_managed_sql_server_blob_auditing_policies_create_or_update",
     "lakezone:Trigger": "datafactory:triggers_create_or_update",

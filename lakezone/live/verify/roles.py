@@ -15,6 +15,7 @@ from lakezone.plan.graph import Graph
 from lakezone.plan.resource import Resource
 from lakezone.resource_types import resource_types
 from lakezone.resource_types.identity import ROLE_ASSIGNMENT, ROLE_DEFINITION
+from lakezone.resource_types.key_vault import SECRET_KEY_KIND, SECRET_KEY_RISKS
 from lakezone.resource_types.record import RiskyPermission
 
 from .real_ids import RealIds
@@ -79,10 +80,11 @@ def _actual_assignments(group: ResourceId, azure: AzureReader) -> defaultdict[_S
 
 def _risky_targets(group: ResourceId, graph: Graph) -> _RiskyTargets:
     """Returns each permission that opens data, with the group's resources that it applies to."""
+    risks = {record.kind: record.risky_permissions for record in resource_types().values()}
     return [
-        (permission, [id_ for id_ in graph.azure_ids(record.kind) if id_.is_within(group)])
-        for record in resource_types().values()
-        for permission in record.risky_permissions
+        (permission, [id_ for id_ in graph.azure_ids(kind) if id_.is_within(group)])
+        for kind, permissions in (risks | {SECRET_KEY_KIND: SECRET_KEY_RISKS}).items()
+        for permission in permissions
     ]
 
 

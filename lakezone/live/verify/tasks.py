@@ -7,7 +7,7 @@ from lakezone.live.extension import feature_live_checks
 from lakezone.live.results import CheckTask
 from lakezone.planning import PlannedStack
 
-from . import alerts, copies, endpoints, factories, firewalls, folders, groups, roles, tables
+from . import alerts, copies, endpoints, factories, firewalls, folders, groups, roles, secret_keys, tables
 from .real_ids import RealIds
 
 _UNSEEN = (
@@ -24,6 +24,7 @@ def verify_tasks(planned: PlannedStack, azure: AzureReader) -> Iterator[CheckTas
     yield from copies.tasks(graph, azure)
     yield from groups.tasks(planned.plan, ids, azure)
     yield from roles.tasks(graph, ids, azure)
+    yield from secret_keys.tasks(graph, azure)
     yield from firewalls.tasks(graph, azure)
     yield from endpoints.tasks(graph, azure)
     yield from factories.endpoint_tasks(graph, azure)
