@@ -24,7 +24,7 @@ DELIVERY_COLUMN, LOADED_AT_COLUMN = "_delivery", "_loaded_at"
 
 _NOT_ABOUT_ROWS: dict[str, Any] = {
     **dict.fromkeys(("primary_key", "table", "rules", "max_age_seconds", "unenforced"), True),
-    "properties": {"__all__": {"renamed_from", "is_plain_number", "is_declared_as_date"}},
+    "properties": {"__all__": {"renamed_from", "is_plain_number", "is_declared_as_date", "is_converted_to_text"}},
 }
 # The settings that every checksum covers. Any other counts only once it is set, so adding one changes no checksum.
 _ALWAYS_IN_CHECKSUM = {
@@ -64,6 +64,7 @@ class Property:
     null_values: tuple[str, ...] | None = None  # in place of those of the file format
     is_plain_number: bool = False  # a number with no declared size, whose table decides its scale
     is_declared_as_date: bool = False  # a timestamp or a time only by its physicalType. See `as_declared_date`
+    is_converted_to_text: bool = False  # a string whose physicalType is a number, a time, or may be any type
     # The rules on the inside of an object or an array.
     properties: tuple["Property", ...] = ()  # an object's. `source` is the key, exactly
     items: "Property | None" = None  # each item of an array, or each value of a map

@@ -101,7 +101,8 @@ class PropertyReader:
         if not name.isprintable():
             refuse(node, f"{quoted(name)} can't name a property", "use printable characters")
         part = self._read(node, path, is_nested=True)
-        return replace(part, name=name, source=name if part.source == path else part.source, is_declared_as_date=False)
+        source = name if part.source == path else part.source
+        return replace(part, name=name, source=source, is_declared_as_date=False, is_converted_to_text=False)
 
 
 def nested_nodes(node: Node) -> Iterator[Node]:

@@ -20,6 +20,7 @@ _BIGINT_DIGITS = 19
 _UNSIGNED_BIGINT_DIGITS = 20
 _BOUND_OPERATORS = {"minimum": ">=", "maximum": "<=", "exclusiveMinimum": ">", "exclusiveMaximum": "<"}
 _NO_LIMIT = {">": r"-\.inf", "<": r"\+?\.inf"}  # as YAML writes infinity
+_OF_ANY_TYPE = ("sql_variant", "anydata")
 _VECTOR_ITEMS = {"int8": ("-128", "127"), "uint8": ("0", "255")}
 
 
@@ -99,6 +100,7 @@ def _as_string(column: Property, options: Node, physical: str, unenforced: Unenf
         format=string_format if string_format in STRING_FORMATS else None,
         min_length=_count(options, "minLength"),
         max_length=min(map(int, max_lengths), default=None),
+        is_converted_to_text=physical in _OF_ANY_TYPE or logical_type_of(physical) in ("number", "timestamp", "time"),
     )
     if pattern := options.child("pattern"):
         with unenforced.unless_allowed(f"pattern of {short_label(column.name)}"):
