@@ -23,6 +23,7 @@ from .placeholders import Placeholder, find_placeholders
 from .platform import PlatformConfig
 from .principal_checks import reference_faults
 from .product_checks import product_faults
+from .pseudonym_key_checks import pseudonym_key_faults
 from .shared_sources import shared_source_warnings
 from .sibling_checks import sibling_faults
 from .source_checks import source_faults
@@ -135,6 +136,7 @@ def read_config(root: Path, stack: str, stacks: Collection[str] = ()) -> ConfigR
     reading.add(existing_faults(reading.platform))
     reading.add(source_faults(reading.platform))
     reading.add(product_faults(reading.platform))
+    reading.add(pseudonym_key_faults(reading.platform))
     for service in registry.services():
         reading.add(service.check(reading.platform))
     reading.add(sibling_faults(reading.platform, folder, stack, stacks))
