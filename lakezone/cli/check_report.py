@@ -9,11 +9,13 @@ from lakezone.analysis.rules.catalog import all_rules
 from lakezone.analysis.rules.controls import controls_by_framework
 from lakezone.analysis.rules.evaluate import Finding, evaluate
 from lakezone.analysis.rules.rule import Rule
+from lakezone.analysis.safe_harbor import judge_copies
 from lakezone.core.facts import OwnerFacts
 from lakezone.core.problems import Place
 
 from .output import count
 from .plan_choice import AnyPlan
+from .privacy_view import judgement_lines
 
 
 class CheckReport:
@@ -27,11 +29,12 @@ class CheckReport:
         self.unseen = unseen_in_existing(self.graph)
         self.rules = all_rules(project_rules)
         self.findings = evaluate(self.graph, today, project_rules)
+        self.copies = judge_copies(self.graph)
         self.open = [finding for finding in self.findings if not finding.excused_by]
         self.excused = [finding for finding in self.findings if finding.excused_by]
 
     def text(self) -> list[str]:
-        """Returns the lines for a terminal: the open findings, the excused ones, the plan's warnings and a summary."""
+        """Returns the lines for a terminal: the open findings, the excused ones, general copies, warnings and a summary."""
         lines = []
         for finding in self.open:
             lines += [
@@ -43,6 +46,7 @@ class CheckReport:
             if exception := finding.excused_by:
                 subject = f"[{finding.rule.id}] {finding.scope}"
                 lines.append(f"excused until {exception.expires}: {subject}: {exception.reason}")
+        lines += judgement_lines(self.copies)
         lines += [f"warning: {warning}" for warning in self.warnings]
         lines += [f"note: The rules can't see {phrase}." for phrase in self.unseen]
         if lines:
@@ -57,6 +61,7 @@ class CheckReport:
             "stack": self.stack,
             "findings": [self._finding_json(finding) for finding in self.open],
             "excused": [self._finding_json(finding) for finding in self.excused],
+            "copies": [judgement.to_json() for judgement in self.copies],
             "warnings": self.warnings,
             "unseen": self.unseen,
             "rules": [_rule_json(rule) for rule in self.rules],

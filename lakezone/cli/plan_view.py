@@ -15,7 +15,8 @@ from lakezone.plan.resource import MEMBERSHIP_KINDS, Resource
 from lakezone.resource_types import resource_types
 from lakezone.resource_types.storage import ACCOUNT, IMMUTABILITY_POLICY
 
-from .output import count
+from .output import count, print_lines
+from .privacy_view import privacy_lines
 
 _LAYERS = get_args(Layer)
 _RETENTION_IN_TABLES = (
@@ -44,6 +45,8 @@ def show_plan(plan: Plan) -> None:
     owners = (owner for _, owner in plan.graph.all_facts(OwnerFacts) if owner.kind == "integration")
     if any(tables.delete_after_days for owner in owners for tables in owner.table_folders):
         console.print(_RETENTION_IN_TABLES, soft_wrap=True)
+    if lines := list(privacy_lines(plan.graph)):
+        print_lines(lines)
     for note in plan.notes:
         console.print(f"note: {note}", soft_wrap=True)
     for warning in plan.warnings:
@@ -99,6 +102,8 @@ def _remarks(layer: Layer, folder: FolderFacts, owner: OwnerFacts | None, is_wri
         remarks.append(f"its job deletes files after {count(days, 'day')}")
     elif folder.keep:
         remarks.append("old files are deleted")
+    if owner and (lists := owner.lists_in(layer, folder.data_class)):
+        remarks.append(f"lists of people, whose rows never expire: {', '.join(lists)}")
     return "".join(f"  ({remark})" for remark in remarks)
 
 

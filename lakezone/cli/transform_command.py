@@ -72,6 +72,8 @@ def transform(
                     reading.platform, FoundDataset(zone, product, name, dataset_config), attachments.lineage[key]
                 ),
             )
+    if dataset_config.suppress:
+        print_lines(["warning: nobody was left out, since `transform` reads no list. `lakezone run` does."], err=True)
     if as_json:
         columns = [column._asdict() for column in result.columns]
         print_json({"rows": result.rows, "columns": columns, "files": list(map(str, result.files)), "ddl": result.ddl})
@@ -87,9 +89,9 @@ def transform(
 def _input_dataset(
     platform: PlatformConfig, attachments: Attachments, zone: str, reference: str
 ) -> IngestDataset | None:
-    """Returns how an integration's job makes the table of an input, or None if the input is a product's."""
+    """Returns how an integration's job makes the table of an input, or None if it is a product's or a general copy."""
     (found,) = find_input(platform, zone, reference)
-    if not isinstance(found.dataset, DatasetConfig):
+    if found.is_copy or not isinstance(found.dataset, DatasetConfig):
         return None
     contract = attachments.contracts[found.zone, found.owner, found.name]
     settings = table_settings(found.dataset, contract)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
-from lakezone.core.layers import DataClass, Layer, dataset_folder
+from lakezone.core.layers import DataClass, Layer, OwnerKind, dataset_folder
 from lakezone.core.privacy_facts import COPY_SUFFIX
 from lakezone.core.problems import Fault, KeyPath, quoted, suggestion
 
@@ -58,6 +58,9 @@ class FoundDataset:
     @property
     def folder(self) -> str:
         return dataset_folder(self.owner, self.data_class, self.name)
+
+    def belongs_to(self, kind: OwnerKind, zone: str, owner: str) -> bool:
+        return ("product" if self.is_product else "integration", self.zone, self.owner) == (kind, zone, owner)
 
     @property
     def general_copy(self) -> GeneralCopyConfig | None:

@@ -6,6 +6,8 @@ and the analysis reads it back through the same class. A key that is missing or 
 The keys are part of plan format 1, and of users' Pulumi state.
 """
 
+# ruff: noqa: RUF012  # pydantic copies each default
+
 from datetime import date
 from typing import Any, ClassVar, Literal
 

@@ -1,5 +1,7 @@
 """The facts about a dataset's general copy, and about the lists of people that it is filtered by."""
 
+# ruff: noqa: RUF012  # pydantic copies each default
+
 from typing import Literal
 
 from .layers import DataClass

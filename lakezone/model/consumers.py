@@ -158,6 +158,8 @@ def _tables_in(platform: PlatformConfig, owner: OwnerModel, data_class: DataClas
     else:
         datasets = zone.integrations[owner.name].datasets
         classes = {name: dataset.data_class for name, dataset in datasets.items() if dataset.contract}
+        if data_class == "general" and not owner.retired:  # whose job deletes its general copies
+            classes |= {name: "general" for name in classes if datasets[name].general_copy}
     return sorted(name for name in classes if classes[name] == data_class)
 
 

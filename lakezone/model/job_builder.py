@@ -1,7 +1,8 @@
 """Works out each owner's job from its datasets, contracts and SQL."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 from graphlib import TopologicalSorter
 
 from lakezone import registry
@@ -10,15 +11,19 @@ from lakezone.config.platform import PlatformConfig
 from lakezone.config.product_checks import FoundDataset, find_input
 from lakezone.config.product_columns import DatasetLineage
 from lakezone.config.products import ProductDatasetConfig
-from lakezone.contracts.contract import PLAIN_NUMBER_SCALE, Property, sql_type
+from lakezone.contracts.contract import PLAIN_NUMBER_SCALE, Contract, Property, sql_type
 from lakezone.core.facts import InputFacts, ProducedDatasetFacts
-from lakezone.core.layers import DELIVERY_MARKER, FINISHED_MARKER, LAYER_ACCOUNT, Layer, dataset_folder
+from lakezone.core.layers import DELIVERY_MARKER, FINISHED_MARKER, LAYER_ACCOUNT, TOP_FOLDER, Layer, dataset_folder
 from lakezone.core.naming import Names, digest, factory_object_name
+from lakezone.lineage.columns import Origin
 from lakezone.processing import spec
 
+from .ingestion import DatasetModel
 from .jobs import MINUTES_IN_A_DAY, JobModel, MarkerEvent, ValidatedDataset
+from .lake_urls import folder_url
 from .owners import OwnerModel, moves_captured_files
 from .planned_columns import column_plan
+from .privacy import PrivacyModel
 from .table_copies import copies_of
 from .table_settings import table_settings
 
@@ -42,13 +47,25 @@ class JobBuilder:
         )
         return tuple(job for job in jobs if job)
 
+    @cached_property
+    def _privacy(self) -> PrivacyModel:
+        return PrivacyModel(self.platform, self.names, self.attachments)
+
     def _retention_job(self, owner: OwnerModel) -> JobModel | None:
-        """Returns the job of a retired owner, which only applies retention to its tables and its write-once files."""
+        """Returns the job of a retired owner, which only applies retention to its tables and its write-once files.
+
+        It also deletes an integration's general copies, since they would no longer follow their lists.
+        """
+        integrations = self.platform.zones[owner.zone].integrations
+        had_copies = owner.kind == "integration" and integrations[owner.name].has_general_copy
         retained, write_once = self._retained(owner), self._write_once(owner)
-        if not (retained or write_once):
+        if not (retained or write_once or had_copies):
             return None
         if owner.kind == "integration":
-            job_spec = spec.IntegrationSpec(owner.zone, owner.name, (), retained=retained, write_once=write_once)
+            general_folder = self._general_folder(owner) if had_copies else None
+            job_spec = spec.IntegrationSpec(
+                owner.zone, owner.name, (), retained=retained, write_once=write_once, general_folder=general_folder
+            )
         else:
             job_spec = spec.ProductSpec(owner.zone, owner.name, (), retained=retained)
         return JobModel(
@@ -61,35 +78,15 @@ class JobBuilder:
         )
 
     def _validation_job(self, owner: OwnerModel) -> JobModel | None:
-        zone, landing, deliveries = owner.zone, owner.layer(owner.landing_layer), owner.deliveries
+        zone, landing = owner.zone, owner.layer(owner.landing_layer)
         is_stream = landing.layer == "stream"
-        default_curators = self.platform.zones[zone].integrations[owner.name].curators or [owner.contact]
-        has_pages = any(use.source.delivers_pages for use in owner.sources)
-        validated, work = [], []
-        for dataset in owner.datasets:
-            if not (contract := self.attachments.contracts.get((zone, owner.name, dataset.name))):
-                continue
-            curators = tuple(dataset.config.curators or default_curators)
-            columns = {column.name: _type_in_a_new_table(column) for column in contract.properties}
-            validated.append(ValidatedDataset(dataset, contract.personal, curators, columns, contract))
-            next_pages = (use.source.next_page_at(use.config, dataset.config) for use in owner.sources)
-            work.append(
-                spec.IngestDataset(
-                    name=dataset.name,
-                    data_class=dataset.data_class,
-                    kind=dataset.config.kind,
-                    contract=contract,
-                    source=self._url(zone, deliveries.layer, dataset.folder, deliveries.container),
-                    enriched=self._url(zone, "enriched", dataset.folder),
-                    error=self._url(zone, "error", dataset.folder),
-                    metadata=self._url(zone, "metadata", dataset.folder),
-                    stream=is_stream,
-                    staging=self._staging_url(owner, dataset.folder),
-                    delete_after_days=owner.layer("enriched").delete_after_days,
-                    next_page_at=next(filter(None, next_pages), ()),
-                    **table_settings(dataset.config, contract, has_pages),
-                )
-            )
+        tables = [
+            self._table(owner, dataset, contract)
+            for dataset in self._privacy.lists_first(owner)
+            if (contract := self.attachments.contracts.get((zone, owner.name, dataset.name)))
+        ]
+        work = [dataset_spec for _, dataset_spec in tables]
+        validated = sorted((table for table, _ in tables), key=lambda table: table.dataset.name)
         write_once = self._write_once(owner)
         if not (work or write_once):
             return None
@@ -101,7 +98,9 @@ class JobBuilder:
             retained=self._retained(owner),
             arrivals=self._arrivals(owner) if work else (),
             write_once=write_once,
+            general_folder=self._general_folder(owner) if work else None,
         )
+        list_events = _table_events(owner, self._lists_of(owner, (dataset.name for dataset in work)))
         sweep_minutes = self.platform.processing.sweep if work else MINUTES_IN_A_DAY
         delivery = MarkerEvent("delivery", landing.account, landing.container, landing.top_path, DELIVERY_MARKER)
         return JobModel(
@@ -110,9 +109,59 @@ class JobBuilder:
             pipeline=factory_object_name("validate", owner.name),
             spec=spec.encode(job_spec),
             sweep_minutes=_STREAM_SWEEP_MINUTES if is_stream else sweep_minutes,
-            events=(delivery,) if work and not is_stream else (),
+            events=(delivery, *list_events) if work and not is_stream else list_events,
             validated=tuple(validated),
         )
+
+    def _table(
+        self, owner: OwnerModel, dataset: DatasetModel, contract: Contract
+    ) -> tuple[ValidatedDataset, spec.IngestDataset]:
+        """Returns an integration's dataset that has a contract, for the components and for the job."""
+        zone, deliveries = owner.zone, owner.deliveries
+        curators = dataset.config.curators or self.platform.zones[zone].integrations[owner.name].curators
+        columns = {column.name: _type_in_a_new_table(column) for column in contract.properties}
+        next_pages = (use.source.next_page_at(use.config, dataset.config) for use in owner.sources)
+        has_pages = any(use.source.delivers_pages for use in owner.sources)
+        settings = table_settings(dataset.config, contract, has_pages)
+        copy, copy_facts = self._privacy.general_copy(owner, dataset, columns)
+        erasure, erasure_facts = self._privacy.erasure(owner, dataset.name)
+        if as_list := self._privacy.uses_of(owner, dataset.name):
+            settings["hold"] = replace(settings["hold"], rejected_above=0)
+        validated = ValidatedDataset(
+            dataset=dataset,
+            personal=contract.personal,
+            curators=tuple(curators or [owner.contact]),
+            columns=columns,
+            contract=contract,
+            general_copy=copy_facts,
+            erase=erasure_facts,
+            is_list=bool(as_list),
+        )
+        return validated, spec.IngestDataset(
+            name=dataset.name,
+            data_class=dataset.data_class,
+            kind=dataset.config.kind,
+            contract=contract,
+            source=self._url(zone, deliveries.layer, dataset.folder, deliveries.container),
+            enriched=self._url(zone, "enriched", dataset.folder),
+            error=self._url(zone, "error", dataset.folder),
+            metadata=self._url(zone, "metadata", dataset.folder),
+            stream=owner.landing_layer == "stream",
+            staging=self._staging_url(owner, dataset.folder),
+            delete_after_days=None if as_list else owner.layer("enriched").delete_after_days,
+            next_page_at=next(filter(None, next_pages), ()),
+            general_copy=copy,
+            erase=erasure,
+            list_keys=tuple(sorted({use.list_key.name for use in as_list})),
+            is_erasure_list=any(use.erases for use in as_list),
+            **settings,
+        )
+
+    def _lists_of(self, owner: OwnerModel, datasets: Iterable[str]) -> list[FoundDataset]:
+        return [use.people for name in datasets for use in self._privacy.uses_by(owner, name)]
+
+    def _general_folder(self, owner: OwnerModel) -> str:
+        return self._url(owner.zone, "enriched", f"{TOP_FOLDER}/{owner.name}/general")
 
     def _product_job(self, owner: OwnerModel) -> JobModel | None:
         zone = owner.zone
@@ -128,7 +177,9 @@ class JobBuilder:
         for name in _inputs_first(owner, inputs):
             sql = self.attachments.sql[zone, owner.name, name]
             lineage = self.attachments.lineage[zone, owner.name, name]
-            produced.append(_produced_facts(name, configs[name], sql, inputs[name], lineage))
+            facts = _produced_facts(name, configs[name], sql, inputs[name], lineage)
+            suppress = self._privacy.suppression_facts(owner, name)
+            produced.append(facts.model_copy(update={"suppress": suppress}) if suppress else facts)
             work.append(self._dataset_spec(owner, name, configs[name], sql, inputs[name]))
         job_spec = spec.ProductSpec(
             zone=zone,
@@ -141,13 +192,14 @@ class JobBuilder:
                 for copies in copies_of(self.platform, owner)
             ),
         )
+        read = [found for by_alias in inputs.values() for found in by_alias.values()]
         return JobModel(
             owner=owner,
             name=self.names[zone].job(owner.kind, owner.name),
             pipeline=factory_object_name("produce", owner.name),
             spec=spec.encode(job_spec),
             sweep_minutes=self.platform.processing.sweep,
-            events=_input_events(owner, produced),
+            events=_table_events(owner, [*read, *self._lists_of(owner, inputs)]),
             produced=tuple(produced),
             lineages={name: self.attachments.lineage[zone, owner.name, name] for name in inputs},
         )
@@ -163,11 +215,15 @@ class JobBuilder:
     def _dataset_spec(
         self, owner: OwnerModel, name: str, config: ProductDatasetConfig, sql: str, inputs: dict[str, FoundDataset]
     ) -> spec.ProductDatasetSpec:
-        input_specs = []
-        for alias, found in inputs.items():
-            input_folder = dataset_folder(found.owner, found.dataset.data_class, found.name)
-            url = self._url(found.zone, _layer_of(found), input_folder)
-            input_specs.append(spec.InputSpec(alias=alias, url=url))
+        input_specs = [
+            spec.InputSpec(
+                alias=alias,
+                url=self._url(found.zone, found.layer, found.folder),
+                suppress=self._privacy.suppressions(owner, name, alias),
+            )
+            for alias, found in inputs.items()
+        ]
+        keys = {Origin(source.alias, use.key) for source in input_specs for use in source.suppress}
         folder = dataset_folder(owner.name, config.data_class, name)
         itself = FoundDataset(owner.zone, owner.name, name, config)
         return spec.ProductDatasetSpec(
@@ -180,7 +236,7 @@ class JobBuilder:
             staging=self._staging_url(owner, folder),
             warehouse=spec.Table(schema=owner.name, name=name) if config.warehouse else None,
             delete_after_days=owner.layer("curated").delete_after_days,
-            columns=column_plan(self.platform, itself, self.attachments.lineage[itself.key]),
+            columns=column_plan(self.platform, itself, self.attachments.lineage[itself.key], keys),
         )
 
     def _staging_url(self, owner: OwnerModel, folder: str) -> str | None:
@@ -235,24 +291,18 @@ class JobBuilder:
         return None
 
     def _url(self, zone: str, layer: Layer, folder: str, container: str | None = None) -> str:
-        account = self.names[zone].storage_account(LAYER_ACCOUNT[layer])
-        return f"abfss://{container or layer}@{account}.dfs.core.windows.net/{folder}"
+        return folder_url(self.names[zone], layer, folder, container)
 
 
 def _type_in_a_new_table(column: Property) -> str:
     return sql_type(replace(column, scale=PLAIN_NUMBER_SCALE) if column.is_plain_number else column)
 
 
-def _layer_of(found: FoundDataset) -> Layer:
-    return "curated" if found.is_product else "enriched"
-
-
 def _inputs_first(product: OwnerModel, inputs: dict[str, dict[str, FoundDataset]]) -> list[str]:
     """Orders a product's datasets so that each comes after those of the same product that it reads."""
-    itself = (product.zone, product.name, "curated")
+    itself = (product.kind, product.zone, product.name)
     own_inputs = {
-        name: [found.name for found in read.values() if (found.zone, found.owner, _layer_of(found)) == itself]
-        for name, read in inputs.items()
+        name: [found.name for found in read.values() if found.belongs_to(*itself)] for name, read in inputs.items()
     }
     return [name for name in TopologicalSorter(own_inputs).static_order() if name in inputs]
 
@@ -269,35 +319,36 @@ def _produced_facts(
         deidentified=lineage.claim,
         query=lineage.query.digest,
         columns=lineage.columns,
-        inputs=[
-            InputFacts(
-                alias=alias,
-                zone=found.zone,
-                layer=_layer_of(found),
-                owner=found.owner,
-                dataset=found.name,
-                data_class=found.dataset.data_class,
-            )
-            for alias, found in inputs.items()
-        ],
+        inputs=[_input_facts(alias, found) for alias, found in inputs.items()],
     )
 
 
-def _input_events(product: OwnerModel, produced: list[ProducedDatasetFacts]) -> tuple[MarkerEvent, ...]:
-    """Returns an event for each dataset that the product reads from another owner in its zone.
+def _input_facts(alias: str, found: FoundDataset) -> InputFacts:
+    facts = InputFacts(
+        alias=alias,
+        zone=found.zone,
+        layer=found.layer,
+        owner=found.owner,
+        dataset=found.name,
+        data_class=found.data_class,
+    )
+    return facts.model_copy(update={"is_copy": True}) if found.is_copy else facts
+
+
+def _table_events(owner: OwnerModel, tables: Iterable[FoundDataset]) -> tuple[MarkerEvent, ...]:
+    """Returns an event for each of the tables that another owner keeps in the owner's zone.
 
     Sweeps notice what is new in other zones.
     """
     events = {
         MarkerEvent(
-            f"{source.layer}_{digest(source.owner, source.dataset)}",
-            LAYER_ACCOUNT[source.layer],
-            source.layer,
-            dataset_folder(source.owner, source.data_class, source.dataset),
+            f"{table.layer}_{digest(table.owner, table.name, *(['general'] if table.is_copy else []))}",
+            LAYER_ACCOUNT[table.layer],
+            table.layer,
+            table.folder,
             FINISHED_MARKER,
         )
-        for dataset in produced
-        for source in dataset.inputs
-        if source.zone == product.zone and (source.layer, source.owner) != ("curated", product.name)
+        for table in tables
+        if table.zone == owner.zone and not table.belongs_to(owner.kind, owner.zone, owner.name)
     }
     return tuple(sorted(events, key=lambda event: event.name))

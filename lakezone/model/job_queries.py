@@ -144,8 +144,9 @@ def table_views(job_environment: str) -> dict[str, str]:
         "Stray data": events("stray") + f"extend {_STRAY_PLACE}, {_CAUSE}\n"
         "| summarize FirstSeen = min(TimeGenerated), LastSeen = max(TimeGenerated) by Owner, Dataset, Layer, Cause\n"
         "| order by LastSeen desc",
-        "Rebuilds, migrations and expired data": events("rebuilt", "migrated", "expired")
+        "Rebuilds, migrations, erasures and expired data": events("rebuilt", "migrated", "expired", "erased", "emptied")
         + "project Time = TimeGenerated, Owner, Dataset, What = tostring(Event.lakezone),\n"
-        '    Rows = tolong(Event["rows"]), Files = tolong(Event.files)\n'
+        '    Rows = tolong(Event["rows"]), Files = tolong(Event.files), People = tolong(Event.people),\n'
+        f"    {_CAUSE}\n"
         "| order by Time desc",
     }

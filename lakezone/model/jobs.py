@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from typing import Any
 
 from lakezone.config.product_columns import DatasetLineage
 from lakezone.config.products import ProcessingConfig
@@ -9,6 +10,7 @@ from lakezone.contracts.contract import Contract
 from lakezone.core.facts import ProducedDatasetFacts
 from lakezone.core.layers import AccountKind
 from lakezone.core.naming import digest
+from lakezone.core.privacy_facts import ErasureFacts, GeneralCopyFacts
 
 from .ingestion import DatasetModel
 from .needs import Needs
@@ -29,6 +31,15 @@ class ValidatedDataset:
     curators: tuple[str, ...]
     columns: dict[str, str]  # the SQL type of each
     contract: Contract
+    general_copy: GeneralCopyFacts | None = None
+    erase: ErasureFacts | None = None
+    is_list: bool = False  # whether it is used as a list of people
+
+    @property
+    def privacy_facts(self) -> dict[str, Any]:
+        """Those of the last three that are set, as arguments of its facts."""
+        facts = {"general_copy": self.general_copy, "erase": self.erase, "is_list": self.is_list}
+        return {name: fact for name, fact in facts.items() if fact}
 
 
 @dataclass(frozen=True)

@@ -147,6 +147,8 @@ def build_owner(kind: OwnerKind, name: str, config: OwnerConfig, names: Names, r
     owned_layers = tuple(build_owned_layer(zone, name, *item, table_folders) for item in layers.items())
     if config.retired:  # it keeps its data and its groups, and loses all that gives access or brings data
         kept = _retention_memberships(zone, name, identity, owned_layers)
+        if identity and isinstance(config, IntegrationConfig) and config.has_general_copy:  # which its job deletes
+            kept[folder_group_key(zone, name, "enriched", "general", "writers")] = (identity.principal,)
         groups, datasets, sources = [replace(group, members=kept.get(group.key, ())) for group in groups], (), ()
 
     return OwnerModel(

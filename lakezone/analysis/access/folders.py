@@ -62,6 +62,11 @@ class ManagedFolder:
         return self.owner.tables_in(self.layer, self.data_class) if self.owner else None
 
     @property
+    def dataset_names(self) -> list[str]:
+        """The names of the datasets and the general copies that belong in it."""
+        return self.owner.datasets_in(self.layer, self.data_class) if self.owner else []
+
+    @property
     def produced_datasets(self) -> list[ProducedDatasetFacts]:
         """Its product's datasets of this folder's class, or the one of them that a question is about."""
         datasets = self.owner.produced_datasets if self.owner else []
@@ -71,9 +76,7 @@ class ManagedFolder:
 
     def for_dataset(self, name: str) -> "ManagedFolder":
         """Returns the folder as far as it holds one dataset. For a name that is no dataset, that is all of it."""
-        datasets = self.owner.datasets if self.owner else []
-        is_here = any((dataset.name, dataset.data_class) == (name, self.data_class) for dataset in datasets)
-        return replace(self, dataset=name) if is_here else self
+        return replace(self, dataset=name) if name in self.dataset_names else self
 
     def is_about(self, dataset: str) -> bool:
         """Whether a question about this folder covers a dataset in it."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from lakezone.core.facts import InputFacts, OutputColumnFacts, OwnerFacts, ProducedDatasetFacts
+from lakezone.core.facts import ColumnSourceFacts, InputFacts, OutputColumnFacts, OwnerFacts, ProducedDatasetFacts
 from lakezone.core.layers import TOP_FOLDER
 
 from .folders import ManagedFolder
@@ -23,7 +23,10 @@ class _Output:
 
 
 class ThroughProducts(AccessRoute):
-    """Whoever reads a dataset that is made from a sensitive one reads that data, unless it is de-identified."""
+    """Whoever reads a dataset that is made from a sensitive one reads that data, unless it is de-identified.
+
+    A general copy counts as such a dataset if an exception lets it keep a personal column.
+    """
 
     id, title, phrase = "product", "Product", "through a product that passes it on"
 
@@ -76,9 +79,16 @@ class ThroughProducts(AccessRoute):
 
     @cached_property
     def _passing_on(self) -> list[_Output]:
-        return [
+        owners = [owner for _, owner in self.access.graph.all_facts(OwnerFacts)]
+        copies = [
+            _Output(owner.copy_id(copy), copy, folder)
+            for owner in owners
+            for copy in _copies_with_personal_data(owner)
+            if (folder := self.access.data_folders.get(_label(owner.zone, "enriched", owner.owner, "general")))
+        ]
+        return copies + [
             _Output(owner.dataset_id(dataset), dataset, folder)
-            for _, owner in self.access.graph.all_facts(OwnerFacts)
+            for owner in owners
             for dataset in owner.produced_datasets
             if not _is_deidentified(dataset)
             and (folder := self.access.data_folders.get(_label(owner.zone, "curated", owner.owner, dataset.data_class)))
@@ -105,6 +115,39 @@ class ThroughProducts(AccessRoute):
 
 def _label(zone: str, layer: str, owner: str, data_class: str) -> str:
     return f"{zone}:{layer}/{TOP_FOLDER}/{owner}/{data_class}"
+
+
+def _copies_with_personal_data(owner: OwnerFacts) -> Iterator[ProducedDatasetFacts]:
+    """Describes each such general copy as a dataset that is made from its sensitive table."""
+    for table, copy in owner.general_copies:
+        if not any(column.passes_on_personal_data for column in copy.columns):
+            continue
+        source = InputFacts(
+            alias=table.name,
+            zone=owner.zone,
+            layer="enriched",
+            owner=owner.owner,
+            dataset=table.name,
+            data_class="sensitive",
+        )
+        columns = [
+            OutputColumnFacts(
+                name=column.name,
+                sources=[ColumnSourceFacts(dataset=source.dataset_id, column=column.name, how="copied")],
+                traced=True,
+                personal=column.passes_on_personal_data,
+            )
+            for column in copy.written_columns
+        ]
+        yield ProducedDatasetFacts(
+            name=table.name,
+            data_class="general",
+            sql="",
+            spark=False,
+            warehouse=False,
+            inputs=[source],
+            columns=columns,
+        )
 
 
 def _is_deidentified(dataset: ProducedDatasetFacts) -> bool:

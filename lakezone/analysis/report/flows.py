@@ -12,6 +12,7 @@ from lakezone.core.facts import (
     SourceFacts,
     ValidatedDatasetFacts,
 )
+from lakezone.core.privacy_facts import GeneralCopyFacts, ListUseFacts
 from lakezone.core.reachability import reachable
 from lakezone.plan.graph import Graph
 
@@ -36,7 +37,7 @@ def sources_by_owner(graph: Graph) -> dict[str | None, list[SourceFacts]]:
 
 
 def datasets(graph: Graph) -> list[Row]:
-    """Returns a row for each dataset.
+    """Returns a row for each dataset and each general copy.
 
     An integration that declares none has one row, with no name, for whatever lands in its folders.
     """
@@ -45,6 +46,7 @@ def datasets(graph: Graph) -> list[Row]:
     for resource, owner in graph.all_facts(OwnerFacts):
         if owner.kind == "integration" and not owner.retired:
             rows += [_arriving(owner, dataset, sources.get(resource.urn, [])) for dataset in owner.datasets or [None]]
+        rows += [_copy(owner, dataset, copy) for dataset, copy in owner.general_copies]
         rows += [_produced(owner, dataset) for dataset in owner.produced_datasets]
     rows += _retired_inputs(graph, {row["id"] for row in rows})
 
@@ -87,7 +89,22 @@ def _arriving(owner: OwnerFacts, dataset: DatasetFacts | None, sources: list[Sou
         "sources": [source.model_dump() for source in sources],
         "contract": has_contract,
         "personal": dataset.personal if has_contract else [],
+        "erase": _list_use(dataset.erase.people) if has_contract and dataset.erase else None,
     }
+
+
+def _copy(owner: OwnerFacts, dataset: DatasetFacts, copy: GeneralCopyFacts) -> Row:
+    return _common(owner, dataset) | {
+        "id": owner.copy_id(dataset),
+        "class": "general",
+        "inputs": [],
+        "copy_of": owner.dataset_id(dataset),
+        "suppress": [_list_use(use) for use in copy.suppress],
+    }
+
+
+def _list_use(use: ListUseFacts) -> Row:
+    return {"list": use.dataset_id, "key": use.key, "inputs": use.inputs}
 
 
 def _produced(owner: OwnerFacts, dataset: ProducedDatasetFacts) -> Row:
@@ -96,6 +113,7 @@ def _produced(owner: OwnerFacts, dataset: ProducedDatasetFacts) -> Row:
         "engine": "spark" if dataset.spark else "duckdb",
         "warehouse": dataset.warehouse,
         "deidentified": dataset.deidentified and dataset.deidentified.model_dump(),
+        "suppress": [_list_use(use) for use in dataset.suppress],
     }
 
 

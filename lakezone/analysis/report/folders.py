@@ -57,7 +57,6 @@ def allowed_principals(access: AccessModel, operation: Operation, target: Target
 
 def _folder(access: AccessModel, folder: ManagedFolder, retention: Retention) -> dict[str, Any]:
     target = access.target_of(folder)
-    datasets = folder.owner.datasets if folder.owner else []
     return {
         "label": folder.label,
         "zone": folder.zone,
@@ -68,7 +67,8 @@ def _folder(access: AccessModel, folder: ManagedFolder, retention: Retention) ->
         "class": folder.data_class,
         "owner": folder.owner and folder.owner.owner,
         "owner_kind": folder.owner and folder.owner.kind,
-        "datasets": [dataset.name for dataset in datasets if dataset.data_class == folder.data_class],
+        "datasets": folder.dataset_names,
+        "lists": folder.owner.lists_in(folder.layer, folder.data_class) if folder.owner else [],
         "write_once_days": folder.write_once_days,
         "holds_tables": folder.tables is not None,
         "delete_after_days": retention.days_in(folder),

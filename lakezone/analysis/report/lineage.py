@@ -29,6 +29,17 @@ class ColumnLineage:
             owner.dataset_id(dataset): dataset for _, owner in graph.all_facts(OwnerFacts) for dataset in owner.datasets
         }
         self._columns: dict[str, dict[str, Row]] = {}
+        for _, owner in graph.all_facts(OwnerFacts):
+            for dataset, copy in owner.general_copies:  # at which tracing stops
+                self._columns[owner.copy_id(dataset)] = {
+                    column.name: {
+                        "name": column.name,
+                        "type": column.type,
+                        "personal": column.passes_on_personal_data,
+                        "treatment": column.treatment,
+                    }
+                    for column in copy.written_columns
+                }
         inputs = {
             id_: [source.dataset_id for source in dataset.inputs] if isinstance(dataset, ProducedDatasetFacts) else []
             for id_, dataset in self._datasets.items()

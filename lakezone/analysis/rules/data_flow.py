@@ -6,7 +6,8 @@ from lakezone.analysis.access.caveats import network_caveat
 from lakezone.analysis.access.decide import decide_directly
 from lakezone.analysis.access.model import AccessModel
 from lakezone.core.facts import PERSONAL_COLUMNS_RULE, DatasetFacts, InputFacts, OutputColumnFacts, OwnerFacts
-from lakezone.core.layers import TOP_FOLDER
+from lakezone.core.layers import TOP_FOLDER, Layer
+from lakezone.core.privacy_facts import ListUseFacts
 from lakezone.plan.resource import Resource
 
 from .own_controls import INFORMATION_FLOW, LEAST_PRIVILEGE
@@ -41,13 +42,16 @@ def product_inputs(access: AccessModel) -> Iterator[Violation]:
     for resource, owner in access.graph.all_facts(OwnerFacts):
         for dataset in owner.produced_datasets:
             for source in dataset.inputs:
-                if message := _why_unreadable(access, owner, source):
+                if message := why_unreadable(access, owner, source, source.layer):
                     yield _dataset_violation(resource, owner, dataset, message, "inputs", source.alias)
 
 
-def _why_unreadable(access: AccessModel, product: OwnerFacts, source: InputFacts) -> str | None:
-    identity = access.principals.owner_identities[product.principal or ""]
-    folder = access.data_folders[f"{source.zone}:{source.layer}/{TOP_FOLDER}/{source.owner}/{source.data_class}"]
+def why_unreadable(
+    access: AccessModel, reader: OwnerFacts, source: InputFacts | ListUseFacts, layer: Layer
+) -> str | None:
+    """Says why an owner's job can't read a table, or returns None if it can."""
+    identity = access.principals.owner_identities[reader.principal or ""]
+    folder = access.data_folders[f"{source.zone}:{layer}/{TOP_FOLDER}/{source.owner}/{source.data_class}"]
     target = access.target_of(folder)
     if folder.owner and folder.owner.retired:
         return f"{source.owner} is retired, so remove the input"

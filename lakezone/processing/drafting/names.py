@@ -8,6 +8,7 @@ _PEOPLE = (
     "first|last|middle|given|family|full|maiden|nick|sur|user|customer|client|patient|member|employee|person|contact"
     "|student|owner|holder|author|driver|manager|display|legal|guest|buyer|recipient|sender|cust|emp|[fl]"
 )
+PRIVATE_FACT = "a private fact"  # the one kind that does not say who someone is
 _PERSONAL = {
     "a person's name": rf"({_PEOPLE}) ?names?|^(name|customer|patient|employee|person|contact|user)$|forename|login",
     "a way to reach someone": r"\w*e ?mail\w*|mail|\w*phone\w*|mobile|tel|fax|msisdn",
@@ -17,7 +18,7 @@ _PERSONAL = {
         r"ssn|social security|nino|nhs|mrn|passport|(national|tax|patient|member|device) ?(id|number|no)|tin"
         r"|licen[cs]e (number|no|plate)|iban|(bank account|account|card) ?(number|num|no)|(credit|debit) ?card|pan|cvv"
     ),
-    "a private fact": r"gender|sex|race|ethnic\w*|religion|nationality|marital|diagnos[ie]s|salary|income|password",
+    PRIVATE_FACT: r"gender|sex|race|ethnic\w*|religion|nationality|marital|diagnos[ie]s|salary|income|password",
 }
 _CODE = (
     r"\w*phone\w*|mobile|tel|fax|msisdn|zip|zipcode|postal|postcode|code|ssn|nhs|mrn|passport|iban|pan|sku|ean|upc|gtin"

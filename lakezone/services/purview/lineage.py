@@ -12,6 +12,7 @@ from lakezone.contracts.contract import DELIVERY_COLUMN, LOADED_AT_COLUMN
 from lakezone.core.data_origin import DataOrigin
 from lakezone.core.facts import InputFacts, ProducedDatasetFacts
 from lakezone.core.layers import LAYER_ACCOUNT, AccountKind, Layer, dataset_folder
+from lakezone.core.privacy_facts import GeneralCopyFacts
 from lakezone.core.store_origins import lake_origin
 from lakezone.model.estate import ZoneModel
 from lakezone.model.ingestion import DatasetModel
@@ -66,6 +67,16 @@ class _GraphBuilder:
             enriched = _folder(zone, "enriched", dataset.folder)
             description = "Checks each delivery against the data contract, and applies its good rows."
             self._add(dataset.name, "enriched", description, [renamed], enriched, [*columns, *_ADDED_COLUMNS])
+            if validated.general_copy:
+                self._add_general_copy(dataset.name, validated.general_copy, enriched)
+
+    def _add_general_copy(self, dataset: str, copy: GeneralCopyFacts, table: Asset) -> None:
+        written = copy.written_columns
+        columns = [Column(column.name, column.type, column.passes_on_personal_data) for column in written]
+        source = StepInput(table, tuple((column.name, column.name) for column in written if column.source_kind))
+        folder = _folder(self._zone, "enriched", dataset_folder(self._owner.name, "general", dataset))
+        description = "Copies the approved columns, each kept, pseudonymised or coarsened."
+        self._add(dataset, "general", description, [source], folder, columns)
 
     def add_produced(
         self, dataset: ProducedDatasetFacts, lineage: DatasetLineage, zones: Mapping[str, ZoneModel]

@@ -2,15 +2,25 @@
 
 const datasetsById = new Map(data.datasets.map((dataset) => [dataset.id, dataset]));
 const FEW_DATASETS = 10; // with no more than this, the products' columns start unfolded
+const COPY_VERDICTS = {
+  safe_harbor: ["Safe Harbor's list", "warn"],
+  pseudonymised: ["only pseudonymised", "warn"],
+  neither: ["may identify people", "bad"],
+};
 
 function datasetBox(layer, dataset, ...lines) {
-  const name = [dataset.owner, dataset.name].filter(Boolean).join("/");
+  const name = [dataset.owner, dataset.name].filter(Boolean).join("/") + (dataset.copy_of ? ":general" : "");
   const zone = data.zones.length > 1 ? `${dataset.zone}:` : "";
   return box(
     `step.${layer}`,
     [name, " ", classBadge(dataset.class)],
     [zone + layer, ...lines].filter(Boolean).join(" · "),
   );
+}
+
+/** Names the lists of people that a dataset follows. */
+function listLines({ erase, suppress = [] }) {
+  return [...(erase ? [`erases ${erase.list}`] : []), ...suppress.map((use) => `without ${use.list}`)];
 }
 
 function sourceBox({ sources }) {
@@ -28,7 +38,7 @@ function arrivalLane(dataset) {
     "div.lane",
     sourceBox(dataset),
     datasetBox(landing, dataset, !dataset.name && "no dataset declared"),
-    dataset.contract && datasetBox("enriched", dataset, checks),
+    dataset.contract && datasetBox("enriched", dataset, checks, ...listLines(dataset)),
   );
 }
 
@@ -38,14 +48,24 @@ function productLane(dataset) {
   return el("div.lane", box("step.absent.wide", "Made from", origins), datasetBox("curated", dataset));
 }
 
+/** Draws a general copy, with what can be claimed of it. Its sensitive table has a flow of its own. */
+function copyLane(dataset) {
+  const copy = datasetBox("enriched", dataset, ...listLines(dataset));
+  const { verdict } = data.copies.find((judged) => judged.copy === dataset.id);
+  const [words, tone] = COPY_VERDICTS[verdict];
+  copy.append(el(`a.badge.${tone}`, { href: addressOf("deidentified", { "copies.search": dataset.id }) }, words));
+  return el("div.lane", box("step.absent.wide", "General copy of", dataset.copy_of), copy);
+}
+
 function lane(dataset) {
+  if (dataset.copy_of) return copyLane(dataset);
   if (!dataset.retired) return dataset.inputs.length ? productLane(dataset) : arrivalLane(dataset);
   return el("div.lane", box("step.absent.wide", "Its owner is retired"), datasetBox(dataset.layer, dataset));
 }
 
 function flow(dataset) {
   if (!dataset.inputs.length) return el("div.flow", el("div.lanes", lane(dataset)), contractColumns(dataset));
-  const product = datasetBox("curated", dataset, dataset.engine === "spark" ? "Spark" : "DuckDB");
+  const product = datasetBox("curated", dataset, dataset.engine === "spark" ? "Spark" : "DuckDB", ...listLines(dataset));
   if (dataset.deidentified) {
     const claim = addressOf("deidentified", { "deidentified.search": dataset.id });
     product.append(el("a.badge.warn", { href: claim }, "de-identified"));
@@ -69,7 +89,7 @@ function flowText(dataset) {
     .map((source) => [sourceTitle(source.type), source.url, source.store]);
   const names = upstream.map((step) => {
     const kind = step.inputs.length ? "product" : "integration";
-    return [step.id, step.class, ownerWords({ kind, zone: step.zone, owner: step.owner })];
+    return [step.id, step.class, ...listLines(step), ownerWords({ kind, zone: step.zone, owner: step.owner })];
   });
   return [names, sources, columnWords(dataset)].flat(2).join(" ");
 }

@@ -39,6 +39,7 @@ function folderDialog(label) {
       owner?.retired && badge("retired"),
       owner && ` Owned by ${owner.kind} ${owner.owner} (${owner.contact}).`,
       ` In container ${folder.container} of ${folder.account}.`,
+      folder.lists.length > 0 && ` No row expires in its lists of people: ${folder.lists.join(", ")}.`,
       folder.datasets.length > 0 && ` Its owner's ${folder.class} datasets: ${folder.datasets.join(", ")}.`,
     ),
     OPERATIONS.map((operation) => [

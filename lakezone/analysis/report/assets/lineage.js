@@ -18,6 +18,7 @@ function columnWords({ columns }) {
 function columnMarks(column) {
   return [
     column.personal && ["personal", "bad"],
+    column.treatment && column.treatment !== "keep" && [column.treatment, ""],
     column.traced === false && ["untraced", "warn"],
     column.origins?.some(({ how }) => how === "counted") && ["counted", ""],
     column.approved && ["approved", "warn"],
@@ -70,7 +71,7 @@ function columnLineage(dataset, startsOpen) {
   return fold(columnsFold(dataset.id), columnsSummary(dataset.columns), build, startsOpen);
 }
 
-/** Lists the columns of an integration's dataset, if it has a contract. */
+/** Lists the columns of an integration's dataset that has a contract, or of a general copy. */
 function contractColumns({ id, columns }) {
   const row = (column) => [[columnName(column.name), " ", columnBadges(column)], column.type];
   return columns && fold(columnsFold(id), columnsSummary(columns), () => table(["Column", "Type"], columns.map(row)));

@@ -13,6 +13,7 @@ function overview() {
     warningTile(data.warnings.length ? "warnings" : "findings", data.warnings, "warning"),
     warningTile("findings", data.excused, "excused finding"),
     warningTile("deidentified", data.deidentifications, "de-identification"),
+    data.copies.length > 0 && warningTile("deidentified", data.copies, "general copy"),
     warningTile("write-once", data.write_once, "write-once policy"),
   );
 }

@@ -1,6 +1,28 @@
-// Lists the claims of de-identification and the write-once policies.
+// Lists the claims of de-identification, the general copies and the write-once policies.
 
 function deidentifiedSection() {
+  return data.copies.length ? el("div", claimsTable(), copiesRegister()) : claimsTable();
+}
+
+function copiesRegister() {
+  const copies = pagedTable({
+    name: "copies",
+    items: data.copies,
+    noun: "copy",
+    empty: "No dataset has a general copy.",
+    text: (judged) => [judged.copy, judged.claim, ...judged.reasons, judged.approved_by].join(" "),
+    headings: ["Copy", "What can be said", "Why", "Approved by"],
+    row: (judged) => [
+      el("b", flowLink(judged.copy)),
+      `It ${judged.claim}.`,
+      judged.reasons.map((reason) => el("div", reason)),
+      judged.approved_by,
+    ],
+  });
+  return [el("h3", "General copies"), el("p", data.copies[0].basis), copies];
+}
+
+function claimsTable() {
   const approval = ([column, reason]) => el("div", el("code", column), `: ${reason}`);
   return pagedTable({
     name: "deidentified",

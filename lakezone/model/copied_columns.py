@@ -1,0 +1,51 @@
+"""Describes the columns of a general copy for the rules, and decides which of them the job may write."""
+
+from collections.abc import Mapping
+
+from lakezone.config.personal_data import GeneralCopyConfig
+from lakezone.config.platform import PlatformConfig
+from lakezone.contracts.contract import JSON_KINDS, Contract, Property
+from lakezone.core.privacy_facts import COPIED_COLUMNS_RULE, CopiedColumnFacts
+from lakezone.core.today import judging_day
+
+from .planned_columns import excused_until
+
+_TREATED_TYPES = {"pseudonym": "VARCHAR", "year": "INTEGER", "age": "INTEGER", "zip3": "VARCHAR"}
+_LONGEST_CODE = 8  # characters, as in a diagnosis code. A social security or phone number has more
+
+
+def copied_columns(
+    platform: PlatformConfig, dataset_id: str, copy: GeneralCopyConfig, contract: Contract, types: Mapping[str, str]
+) -> list[CopiedColumnFacts]:
+    """Returns every listed column, in order. `types` has the SQL type of each of the contract's.
+
+    One that is a finding is withheld unless an exception excuses it today, since not every deployment runs the rules.
+    """
+    properties = {column.name: column for column in contract.properties}
+    columns = []
+    for name, treatment in copy.columns.items():
+        source = properties.get(name)
+        column = CopiedColumnFacts(
+            name=name,
+            treatment=treatment,
+            type=_TREATED_TYPES.get(treatment) or types.get(name, "unknown"),
+            source_kind=source.kind if source else None,
+            personal=name in contract.personal,
+            is_in_a_key=any(name in key for key in contract.keys),
+            is_free_text=bool(source and _is_free_text(source)),
+            is_withheld=False,
+        )
+        if column.needs_an_exception:
+            last_day = excused_until(platform, COPIED_COLUMNS_RULE, f"{dataset_id}/{name}")
+            column = column.model_copy(update={"is_withheld": (last_day or "") < judging_day().isoformat()})
+        columns.append(column)
+    return columns
+
+
+def _is_free_text(column: Property) -> bool:
+    """Whether the contract lets it hold any words: it is nested, or is text that nothing limits to codes."""
+    if column.kind != "string":
+        return column.kind in JSON_KINDS
+    has_listed_values = column.valid_values is not None or column.reference_values is not None
+    is_short = column.max_length is not None and column.max_length <= _LONGEST_CODE
+    return not (has_listed_values or is_short)
