@@ -72,7 +72,8 @@ def _job_faults(zone: ZoneModel) -> Iterator[Fault]:
     for account, count in Counter(event.account for job in zone.jobs for event in job.events).items():
         if count > MAX_EVENT_TRIGGERS:
             message = f"its {account} account would have {count} event triggers, and Azure allows {MAX_EVENT_TRIGGERS}"
-            yield Fault(("zones", zone.name), message, "each input of a product takes one: move some to another zone")
+            fix = "each input of a product takes one, and each list that an owner uses: move some to another zone"
+            yield Fault(("zones", zone.name), message, fix)
     if (count := log_alerts(zone)) > MAX_LOG_ALERTS:
         message = f"it would have {count:,} log alert rules, and Azure allows {MAX_LOG_ALERTS:,}"
         yield Fault(("zones", zone.name), message, "give more datasets the same curators, or move some to another zone")
