@@ -100,7 +100,7 @@ def test_the_workbook_starts_with_the_tables_of_a_zone_that_has_jobs(plans):
         "Stale datasets",
         "Waiting products",
         "Stray data",
-        "Rebuilds, migrations and expired data",
+        "Rebuilds, migrations, erasures and expired data",
         "Most frequent operations",
     ]
     assert titles("finance")[0] == "Most frequent operations"
