@@ -222,7 +222,11 @@ class _DeliveryRun:
         facts.checksum = state.digest(sorted([*self._new_files.values(), *repeated.checksums.values()]))
         if marker.series:
             facts.file_counts = FileCounts(
-                series=marker.series, before=marker.files_before, through=marker.files_through
+                series=marker.series,
+                before=marker.files_before,
+                through=marker.files_through,
+                recent_before=marker.recent_before,
+                recent_through=marker.recent_through,
             )
         if marker.again:
             record["files_copied_before"] = len(repeated.checksums)
