@@ -8,7 +8,7 @@ import typer
 
 from lakezone.core.problems import quoted
 from lakezone.processing.errors import ProcessingError
-from lakezone.processing.job_log import DatasetLog, Event
+from lakezone.processing.job_log import GENERAL_COPY, DatasetLog, Event
 from lakezone.processing.spec import IngestDataset, IntegrationSpec
 
 from .dataset_names import find_dataset
@@ -96,10 +96,8 @@ def _parse_stamp(text: str) -> datetime:
 def run(lake: LakeDir = DEFAULT_LAKE, stack: Stack = "dev", config: ConfigDir = None, as_json: AsJson = False) -> None:
     """Run every job on a lake on this machine. Exits 1 if anything is rejected, held, waiting or out of place."""
     require_processing()
-    from lakezone.processing.context import RunContext
     from lakezone.processing.copies.local_containers import remove_revoked_containers
-    from lakezone.processing.engines.spark import submit_locally
-    from lakezone.processing.job import do_work
+    from lakezone.processing.local_run import run_jobs
 
     events: list[Event] = []
 
@@ -114,9 +112,7 @@ def run(lake: LakeDir = DEFAULT_LAKE, stack: Stack = "dev", config: ConfigDir = 
             for container in remove_revoked_containers(jobs.lake, lake / zone.name, jobs.specs):
                 DatasetLog(zone.name, "", "", collect).event("copy_removed", to=str(container))
         with working("Running the jobs") as set_text:
-            for spec in jobs.specs:
-                set_text(f"Running the job of {spec.zone}/{spec.owner}")
-                do_work(spec, RunContext(jobs.lake, DatasetLog(spec.zone, spec.owner, "", collect), submit_locally))
+            run_jobs(jobs.specs, jobs.lake, collect, lambda spec: set_text(f"Running {spec.zone}/{spec.owner}'s job"))
         _add_records(events, jobs)
     if as_json:
         print_json({"events": events})
@@ -152,8 +148,12 @@ def _describe(event: dict[str, Any]) -> list[str]:
         case "processed":
             counts, *details = delivery_lines(event["record"])
             return [f"{delivery}: {counts}", *details]
+        case "held" if delivery == GENERAL_COPY:
+            return [event["cause"]]
         case "held":
             return [f"{delivery or 'The table'} is held. {event['cause']}"]
+        case "waiting" if event["reason"] == "ids_in_doubt":
+            return [event["cause"]]
         case "waiting":
             return [f"It is waiting. {event['cause']}"]
         case "stale" | "stray":
@@ -177,10 +177,17 @@ def _describe(event: dict[str, Any]) -> list[str]:
             return [f"Deleted {count(event['rows'], 'expired row')} and {count(event['files'], 'old file')}."]
         case "transformed":
             return [f"Ran the SQL on {event['engine']}."]
+        case "masked":
+            return [f"The general copy has {count(event['rows'], 'row')}."]
+        case "erased":
+            people = "1 more person" if event["people"] == 1 else f"{event['people']} more people"
+            return [f"Erased {people}, with {count(event['rows'], 'row')}. The receipt is {event['receipt']}."]
+        case "emptied":
+            return [f"Emptied the table of its {count(event['rows'], 'row')}. {event['cause']}"]
         case "copied":
             return [f"Copied the table to {event['to']}."]
         case "copy_removed":
-            return [f"Deleted {event['to']}, which no consumer may read any more."]
+            return [f"Deleted {event['to']}, which the config no longer has."]
         case "status":
             return [
                 f"The table has {count(event['rows'], 'row')}." if event["rows"] is not None else "It has no table yet."

@@ -6,7 +6,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from .dataset_names import find_dataset
+from lakezone.processing.spec import GeneralCopy, IngestDataset, ProductDatasetSpec
+
+from .dataset_names import DatasetKey, find_dataset
 from .delivery_view import delivery_lines
 from .lake_jobs import DEFAULT_LAKE, open_lake
 from .options import AsJson, ConfigDir, LakeDir, Stack
@@ -33,7 +35,12 @@ def show(
 
     with reporting_processing_errors():
         jobs = open_lake(lake, stack, config)
-        known = [((spec.zone, spec.owner, work.name), work) for spec in jobs.specs for work in spec.datasets]
+        known: list[tuple[DatasetKey, IngestDataset | ProductDatasetSpec | GeneralCopy]] = []
+        for spec in jobs.specs:
+            for work in spec.datasets:
+                known.append(((spec.zone, spec.owner, work.name), work))
+                if isinstance(work, IngestDataset) and work.general_copy:
+                    known.append(((spec.zone, spec.owner, f"{work.name}:general"), work.general_copy))
         wanted = dataset and find_dataset(dataset, {key for key, _ in known}, "dataset that has a table")
         summaries = [
             summarize("/".join(key), work, jobs.lake, datetime.now(UTC), _PREVIEW_ROWS if wanted else 0)

@@ -17,17 +17,23 @@ from .errors import ProcessingError
 from .ingest.reports import report_unknown_folders
 from .ingest.run import ingest_dataset
 from .job_log import DatasetLog, Event, print_event
+from .privacy.former_copies import delete_former_copies
+from .privacy.general_copy import update_general_copy
+from .privacy.receipts import write_receipt
 from .products.run import produce_dataset
 from .spec import IntegrationSpec, Spec, decode
 from .storage.client import StorageClient
 from .synapse.livy import LivyClient
 from .tables.retention import apply_retention
+from .vault_keys import vault_key_reader
 from .write_once.captured_files import move_captured_files
 from .write_once.expiry import delete_expired_files
 
 # The job waits this long before it exits. Alerts go by the log, and Container Apps is reported to lose the last lines
 # of a container that ends at once.
 _LINGER_SECONDS = 10
+
+Step = tuple[str, Callable[[RunContext], None]]  # its dataset's name, or nothing, and the work
 
 
 def run_job(spec: Spec, credential: Any) -> int:
@@ -40,17 +46,28 @@ def run_job(spec: Spec, credential: Any) -> int:
 
     livy = LivyClient(spec.spark, credential, f"lakezone-{spec.owner}") if spec.spark else None
     log = DatasetLog(spec.zone, spec.owner, "", handle)
-    do_work(spec, RunContext(StorageClient(lambda: credential), log, livy.submit if livy else None))
+    storage, read_key = StorageClient(lambda: credential), vault_key_reader(credential)
+    do_work(spec, RunContext(storage, log, livy.submit if livy else None, read_key=read_key))
     return 1 if failures else 0
 
 
 def do_work(spec: Spec, context: RunContext) -> None:
-    """Works on each dataset of the spec in turn, and then on the folders around them. It logs what fails."""
-    steps: list[tuple[str, Callable[[RunContext], None]]] = []
+    run_steps(job_steps(spec), context)
+
+
+def job_steps(spec: Spec) -> list[Step]:
+    """Returns the work on each dataset of the spec in turn, and on the folders around them."""
+    steps: list[Step] = []
     if isinstance(spec, IntegrationSpec):
         tables = {dataset.enriched for dataset in spec.datasets}
+        tables |= (general_copies := {dataset.general_copy.url for dataset in spec.datasets if dataset.general_copy})
         steps += [("", partial(move_captured_files, folder)) for folder in spec.write_once]
-        steps += [(dataset.name, partial(ingest_dataset, dataset)) for dataset in spec.datasets]
+        if spec.general_folder:
+            steps.append(("", partial(delete_former_copies, spec.general_folder, general_copies)))
+        for dataset in spec.datasets:
+            steps.append((dataset.name, partial(ingest_dataset, dataset)))
+            steps += [(dataset.name, partial(update_general_copy, dataset))] if dataset.general_copy else []
+            steps += [(dataset.name, partial(write_receipt, dataset))] if dataset.erase else []
         steps += [("", partial(report_unknown_folders, folder)) for folder in spec.arrivals]
         steps += [("", partial(delete_expired_files, folder)) for folder in spec.write_once]
     else:
@@ -61,6 +78,11 @@ def do_work(spec: Spec, context: RunContext) -> None:
             steps.append((dataset.name, partial(produce_dataset, dataset)))
             steps += [(dataset.name, partial(update_copy, dataset.curated, url)) for url in urls]
     steps += [("", partial(apply_retention, folder, tables)) for folder in spec.retained]
+    return steps
+
+
+def run_steps(steps: list[Step], context: RunContext) -> None:
+    """Does each step, and logs those that fail."""
     for name, step in steps:
         log = replace(context.log, dataset=name)
         try:

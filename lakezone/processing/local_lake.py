@@ -20,6 +20,7 @@ class LocalLake(StorageClient):
     def __init__(self, root: Path, zones_by_account: dict[str, str]) -> None:
         super().__init__()
         self._root = root
+        self.keys_folder = root / "_keys"  # which stands for the vaults. No zone can have this name
         self._zones_by_account = zones_by_account
 
     def folder(self, url: str) -> StorageFolder:

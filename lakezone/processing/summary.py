@@ -8,7 +8,7 @@ from .ingest.raw_layout import find_in_raw
 from .ingest.reading import DeliveryRecord
 from .ingest.records import read_record
 from .ingest.reports import staleness
-from .spec import IngestDataset, ProductDatasetSpec
+from .spec import GeneralCopy, IngestDataset, ProductDatasetSpec
 from .storage.client import StorageClient
 from .tables.key_notes import count_keys_with_rejected_change
 from .tables.table import LakeTable, open_table
@@ -34,9 +34,15 @@ class TableSummary:
 
 
 def summarize(
-    name: str, dataset: IngestDataset | ProductDatasetSpec, storage: StorageClient, now: datetime, preview_rows: int
+    name: str,
+    dataset: IngestDataset | ProductDatasetSpec | GeneralCopy,
+    storage: StorageClient,
+    now: datetime,
+    preview_rows: int,
 ) -> TableSummary:
-    folder = storage.folder(dataset.enriched if isinstance(dataset, IngestDataset) else dataset.curated)
+    match dataset:
+        case IngestDataset(enriched=url) | ProductDatasetSpec(curated=url) | GeneralCopy(url=url):
+            folder = storage.folder(url)
     with open_table(folder) as table:
         state = table.state
         as_of = state.made_at or state.last_delivery

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from datetime import datetime, timedelta
 from importlib.util import find_spec
 from pathlib import Path
@@ -20,6 +20,7 @@ from lakezone.processing.errors import ProcessingError
 from lakezone.processing.storage.database_files import DatabaseFiles
 from lakezone.processing.storage.folder import (
     StorageFolder,
+    copy_file,
     delete_with_empty_folders,
     join_path,
     read_if_there,
@@ -78,7 +79,7 @@ class Spark:
         with self.work_folder() as work:
             script, task, result = (join_path(work, name) for name in (_SCRIPT.name, _TASK_FILE, _RESULT_FILE))
             self.staging.put(script, _SCRIPT)
-            described = {alias: _describe(rows) for alias, rows in inputs.items()}
+            described = {alias: _describe(self._with_staged_values(rows, work)) for alias, rows in inputs.items()}
             urls = {"out": target.url(below), "result": self.staging.url(result)}
             limits = {"allowed": allowed and asdict(allowed)}
             write_json(self.staging, task, {"sql": sql, "inputs": described, **urls, **limits})
@@ -89,6 +90,16 @@ class Spark:
         if failure or "rows" not in outcome:
             raise ProcessingError(f"{outcome.get('error', 'Spark gave no result.')} {failure or ''}".strip())
         return _read_result(outcome, target, below, files)
+
+    def _with_staged_values(self, rows: TableRows, work: str) -> TableRows:
+        """Copies the ids of suppressed people from this machine to where Spark can read them."""
+        staged = []
+        for part in rows.left_out:
+            (file,) = part.values.files
+            copy = replace(file, name=join_path(work, f"{uuid4().hex}.parquet"))
+            copy_file(part.values.folder, file.name, self.staging, copy.name)
+            staged.append(replace(part, values=replace(part.values, folder=self.staging, files=(copy,))))
+        return replace(rows, left_out=tuple(staged))
 
 
 def delete_spark_leftovers(staging: StorageFolder, now: datetime) -> None:
@@ -103,6 +114,7 @@ def _describe(rows: TableRows) -> dict[str, Any]:
         "schema": delta_schema(column for column in rows.columns if column != PATH_COLUMN),
         "without_zone": [column.name for column in rows.columns if column.type == "TIMESTAMP"],
         "path_column": PATH_COLUMN.name if PATH_COLUMN in rows.columns else None,
+        "left_out": [{"column": part.column.name, "values": _describe(part.values)} for part in rows.left_out],
     }
 
 

@@ -60,7 +60,11 @@ def _read_input(spark: Any, source: Any) -> Any:
         return spark.createDataFrame([], schema).selectExpr(*values)
     if source["path_column"]:
         values.append(f"_metadata.file_name AS {source['path_column']}")
-    return spark.read.schema(schema).option("recursiveFileLookup", True).parquet(*source["files"]).selectExpr(*values)
+    rows = spark.read.schema(schema).option("recursiveFileLookup", True).parquet(*source["files"]).selectExpr(*values)
+    for part in source["left_out"]:
+        ids = _read_input(spark, part["values"])
+        rows = rows.join(ids, rows[_quoted(part["column"])] == ids["value"], "left_anti")
+    return rows
 
 
 def _as_stored(result: Any) -> Any:

@@ -12,6 +12,9 @@ from tempfile import TemporaryDirectory, mkdtemp
 from lakezone.processing.context import RunContext
 from lakezone.processing.errors import ArchivedFileError, BadMarkerError, HoldError
 from lakezone.processing.job_log import safe_cause
+from lakezone.processing.privacy.erased_deliveries import without_erased
+from lakezone.processing.privacy.erased_people import ErasedPeople
+from lakezone.processing.privacy.listed_ids import ListNotes
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.tables.old_outputs import find_moved_output
 from lakezone.processing.tables.state import LedgerEntry
@@ -67,6 +70,7 @@ class Publisher:
         self._dataset, self._table, self._log = ingestion.dataset, ingestion.table, ingestion.context.log
         self._earlier = earlier
         self._kind = table_kind(self._table, self._dataset, ingestion.context, self._read_again)
+        self._list_notes = ListNotes(self._table, self._dataset)
         self._batch: dict[str, ReadDelivery] = {}
         self._new_records: dict[str, DeliveryRecord] = {}
         self._judged_again: set[str] = set()
@@ -152,11 +156,16 @@ class Publisher:
             ingestion.failed.add(name)
             self._log.failed(error, delivery=name)
         else:
+            self._list_notes.add(name, read)
             self._enter(name, read)
         if name not in self._batch:
             shutil.rmtree(out)
 
     def _read_from_best_source(self, name: str, out: Path) -> ReadDelivery:
+        read, erased = self._read_as_delivered(name, out), ErasedPeople.of(self._table, self._dataset)
+        return without_erased(read, erased) if erased else read
+
+    def _read_as_delivered(self, name: str, out: Path) -> ReadDelivery:
         arrivals, state = self._ingestion.arrivals, self._table.state
         entry = state.deliveries.get(name) or (self._earlier or {}).get(name)
         raw, old = arrivals.whole_in_raw(name, entry), arrivals.old.get(name)
@@ -238,6 +247,7 @@ class Publisher:
                 for name in error.deliveries:
                     self._set_aside(name, str(error))
         self._keep_verdicts(verdicts)
+        self._list_notes.store(ingestion.unreadable)
         for name, read in self._batch.items():
             below = f"rebuild={self._dataset.rebuild}" if self.loses_rows(name) else ""
             self._new_records[name] = ingestion.records.write_errors(name, read, state.deliveries[name], below)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from lakezone.processing.context import RunContext
 from lakezone.processing.engines.spark import delete_spark_leftovers
 from lakezone.processing.errors import ArchivedFileError, BadMarkerError, HoldError
+from lakezone.processing.privacy.erasure import apply_erasures, erasure_holds
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.tables.columns import contract_columns
 from lakezone.processing.tables.old_outputs import find_moved_output, find_old_outputs
@@ -25,6 +26,7 @@ from .reading import merge_rule, reading_settings
 from .rebuild import reason_to_rebuild, rebuild
 from .records import Records
 from .reports import CLOCK_SKEW, note_holds, report
+from .reused_stamps import set_aside_reused_stamps
 from .settled_days import day_of, reopen_changed_days, settle_days
 from .stored_types import with_stored_types
 
@@ -62,6 +64,7 @@ def _update(table: LakeTable, records: Records, find_arrivals: FindArrivals) -> 
     dataset, context = records.dataset, records.context
     is_first_run = not table.state.columns
     _start_if_unpublished(table, dataset)
+    cause_to_wait = apply_erasures(table, dataset, context)
     arrivals = find_arrivals(table)  # after the table is opened, so that it knows of no delivery that they lack
     arrivals.old |= {output.name: output for output in old_outputs if output.marker}
     with_lost_discards = replace(dataset, discard=(*dataset.discard, *_lost_discards(table, arrivals, records)))
@@ -70,8 +73,8 @@ def _update(table: LakeTable, records: Records, find_arrivals: FindArrivals) -> 
         take_names_out_of_old_records(ingestion)
 
     _pass_over_copied_files(ingestion)
-    table_holds = _publish(ingestion)
-    note_holds(ingestion, table_holds)
+    set_aside_reused_stamps(ingestion)
+    note_holds(ingestion, [*_publish(ingestion, cause_to_wait), *erasure_holds(table, dataset)])
     settle_days(table, dataset, context.now)
     keep_up(table, dataset.delete_after_days, context.now, context.log)
     report(ingestion)
@@ -86,7 +89,8 @@ def _start_if_unpublished(table: LakeTable, dataset: IngestDataset) -> None:
     rule, columns = merge_rule(dataset), contract_columns(dataset.contract)
     own_columns = tuple(column for column in state.columns if column.name not in state.former_columns)
     if not table.exists and (state.rule, own_columns, state.rebuild) != (rule, columns, dataset.rebuild):
-        table.files, table.state = {}, TableState(rule=rule, columns=columns, rebuild=dataset.rebuild)
+        table.files, table.state = {}, TableState(rule=rule, columns=columns, rebuild=dataset.rebuild, salt=state.salt)
+        table.state.erasure, table.state.removals = state.erasure, state.removals
         table.state.personal_columns = list(dataset.contract.personal)
         note_earlier_names(table.state, dataset.contract)
 
@@ -121,7 +125,7 @@ def _has_same_bytes(raw: RawDelivery, checksum: str, state: TableState) -> bool:
         return False  # so that reading it again says what is wrong
 
 
-def _publish(ingestion: DatasetIngestion) -> list[Hold]:
+def _publish(ingestion: DatasetIngestion, cause_to_wait: str) -> list[Hold]:
     """Does all that changes the table's rows, and returns what holds the table as a whole."""
     table, dataset = ingestion.table, ingestion.dataset
     try:
@@ -129,12 +133,14 @@ def _publish(ingestion: DatasetIngestion) -> list[Hold]:
             others = (entry for name, entry in table.state.deliveries.items() if name != ingestion.arrivals.corrected)
             follow_contract(table, dataset, has_history=any(entry.status == "published" for entry in others))
         table.commit(ingestion.context.now)
+        if cause_to_wait:
+            raise HoldError(cause_to_wait)
         old = [] if table.exists else [name for name in _to_read(ingestion) if name in ingestion.arrivals.old]
         if old or table.state.migrated_files is not None:
             migrate(ingestion, old)
     except HoldError as hold:
         table.roll_back()
-        return [Hold(cause=str(hold))]
+        return [Hold(cause=cause) for cause in dict.fromkeys((str(hold), cause_to_wait)) if cause]
 
     holds = _rebuild_if_needed(ingestion)
     if can_take_new_rows(table, dataset):

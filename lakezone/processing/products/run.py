@@ -2,37 +2,23 @@
 
 import hashlib
 import time
-from dataclasses import dataclass
 from datetime import timedelta
 
 from lakezone.processing.context import RunContext
 from lakezone.processing.engines.spark import delete_spark_leftovers
-from lakezone.processing.errors import HoldError, TableChangedError
+from lakezone.processing.errors import TableChangedError
 from lakezone.processing.job_log import safe_cause
-from lakezone.processing.spec import ColumnPlan, InputSpec, ProductDatasetSpec
+from lakezone.processing.privacy.suppression import SUPPRESSION_HOURS, doubt_of
+from lakezone.processing.spec import ProductDatasetSpec
 from lakezone.processing.synapse.staging import stage_for_warehouse
 from lakezone.processing.tables.old_outputs import find_old_outputs, move_aside
-from lakezone.processing.tables.rows import TableRows
 from lakezone.processing.tables.state import Hold
-from lakezone.processing.tables.table import LakeTable, change_table, open_table
+from lakezone.processing.tables.table import LakeTable, change_table
 from lakezone.processing.tables.upkeep import keep_up
 
-from .column_plan import as_planned
+from .following import Follower
+from .inputs import OpenInput, has_purged_since, open_input
 from .old_results import publish_last_old_result
-from .results import run_sql
-
-_UNTIL_BOTH_AGREE = (
-    "That ends once both jobs are deployed, and its own has run. "
-    "A personal column that has come back to a contract needs its label again."
-)
-
-
-@dataclass(frozen=True)
-class _Input:
-    rows: TableRows
-    version: str
-    reason_to_wait: str = ""  # held or never_arrived
-    cause: str = ""
 
 
 def produce_dataset(dataset: ProductDatasetSpec, context: RunContext) -> None:
@@ -41,23 +27,34 @@ def produce_dataset(dataset: ProductDatasetSpec, context: RunContext) -> None:
 
 
 def _update(table: LakeTable, dataset: ProductDatasetSpec, context: RunContext) -> None:
-    old_results = find_old_outputs(table.folder)
+    old_results, inputs = find_old_outputs(table.folder), {}
     try:
         if not table.exists:
             publish_last_old_result(table, old_results, context)
-        causes = _refresh(table, dataset, context)
+        # They are opened after the table itself, so that of two runs, the one that commits later has the later inputs.
+        inputs = {source.alias: open_input(source, dataset.columns, context) for source in dataset.inputs}
+        causes = _refresh(table, dataset, inputs, context)
     except TableChangedError:
         raise
     except Exception as error:
-        context.log.failed(error)
         table.roll_back()
+        if any(has_purged_since(source, context) for source in inputs.values()):
+            raise TableChangedError from None
+        context.log.failed(error)
         # The last result still needs its upkeep. The table is opened again, since a commit that failed may have landed.
-        causes = [f"Its last run failed. {safe_cause(error)}"]
-        change_table(table.folder, lambda reopened: _look_after(reopened, dataset, causes, context))
+        cause = f"Its last run failed. {safe_cause(error)}"
+        change_table(table.folder, lambda reopened: _after_failure(reopened, dataset, cause, context))
         return
     _look_after(table, dataset, causes, context)
     if table.exists:
-        move_aside(old_results, table.folder, context.log)
+        move_aside(find_old_outputs(table.folder) if old_results else [], table.folder, context.log)
+
+
+def _after_failure(table: LakeTable, dataset: ProductDatasetSpec, cause: str, context: RunContext) -> None:
+    try:
+        Follower(table, dataset, context).only_remove(may_run_sql=False)
+    finally:
+        _look_after(table, dataset, [cause], context)
 
 
 def _look_after(table: LakeTable, dataset: ProductDatasetSpec, causes: list[str], context: RunContext) -> None:
@@ -65,6 +62,11 @@ def _look_after(table: LakeTable, dataset: ProductDatasetSpec, causes: list[str]
     log = context.log
     # A result that is out of date keeps other products waiting too, since it may stand for a list that is held.
     table.state.holds, table.state.keeps_products_waiting = [Hold(cause=cause) for cause in causes], bool(causes)
+    if table.state.made_from.has_doubts:
+        for source in dataset.inputs:
+            if doubt := doubt_of(source.suppress):
+                table.state.holds.append(Hold(cause=doubt))
+                log.event("waiting", input=source.alias, reason="ids_in_doubt", cause=doubt)
     keep_up(table, dataset.delete_after_days, context.now, log)
     made_at = table.state.made_at and table.state.made_at.isoformat()
     log.event("status", rows=table.row_count if table.exists else None, held=len(causes), last_delivery=made_at)
@@ -75,45 +77,30 @@ def _look_after(table: LakeTable, dataset: ProductDatasetSpec, causes: list[str]
         delete_spark_leftovers(staging, context.now)
 
 
-def _refresh(table: LakeTable, dataset: ProductDatasetSpec, context: RunContext) -> list[str]:
+def _refresh(
+    table: LakeTable, dataset: ProductDatasetSpec, inputs: dict[str, OpenInput], context: RunContext
+) -> list[str]:
     """Runs the SQL if that is due, and commits its result. Returns what it is waiting for instead, if anything."""
-    # They are opened after the table itself, so that of two runs, the one that commits later has the later inputs.
-    inputs = {source.alias: _open_input(source, dataset.columns, context) for source in dataset.inputs}
+    follower = Follower(table, dataset, context)
     if waits := {alias: source for alias, source in inputs.items() if source.reason_to_wait}:
         for alias, source in waits.items():
             context.log.event("waiting", input=alias, reason=source.reason_to_wait, cause=source.cause)
-        return [source.cause for source in waits.values()]
+        follower.only_remove(may_run_sql=True)
+        return list(dict.fromkeys(source.cause for source in waits.values()))
 
-    state, versions = table.state, {alias: source.version for alias, source in inputs.items()}
-    fingerprint = hashlib.sha256(ascii((dataset.sql, dataset.engine, dataset.columns, versions)).encode()).hexdigest()
-    days = dataset.delete_after_days
+    state, lists = table.state, follower.list_digests({alias: source.suppression for alias, source in inputs.items()})
+    versions = {alias: (source.version, source.removals.count) for alias, source in inputs.items()}
+    made_by = (dataset.sql, dataset.engine, dataset.columns, versions, lists)
+    fingerprint, days = hashlib.sha256(ascii(made_by).encode()).hexdigest(), dataset.delete_after_days
     would_expire = days and state.made_at and state.made_at < context.now - timedelta(days)
     if fingerprint != state.fingerprint or would_expire:
         started = time.perf_counter()
-        spark = context.spark(dataset.staging) if dataset.engine == "spark" else None
-        rows = {alias: source.rows for alias, source in inputs.items()}
-        run_sql(table, dataset.sql, rows, spark, context.now, dataset.columns)
+        follower.make_result(inputs, lists)
         state.fingerprint, state.holds, state.keeps_products_waiting = fingerprint, [], False
         table.commit(context.now)
         facts = {"engine": dataset.engine, "rows": table.row_count, "seconds": round(time.perf_counter() - started, 3)}
         context.log.event("transformed", version=table.log.version, **facts)
+    state.made_from.blind_since = None
+    hours = [*(source.removals.within_hours for source in inputs.values()), SUPPRESSION_HOURS if lists else None]
+    state.removals.within_hours = min(filter(None, hours), default=None)
     return []
-
-
-def _open_input(source: InputSpec, plan: ColumnPlan | None, context: RunContext) -> _Input:
-    owner, _, name = source.url.split("/")[-3:]
-    subject = f"The input {source.alias} ({owner}/{name})"
-    with open_table(context.storage.folder(source.url)) as table:
-        rows, state = table.rows(), table.state
-        if state.keeps_products_waiting or (state.holds and not table.exists):
-            is_result = state.rule.kind == "result"
-            return _Input(rows, "", "held", f"{subject} is {'itself out of date' if is_result else 'held'}.")
-        if table.exists:
-            try:
-                rows = as_planned(rows, plan.inputs[source.alias], subject, state.personal_columns) if plan else rows
-            except HoldError as error:
-                return _Input(rows, "", "held", f"{error} {_UNTIL_BOTH_AGREE}")
-            return _Input(rows, state.rows_version)
-        if find_old_outputs(table.folder):
-            return _Input(rows, "", "held", f"{subject} has not been made a table yet. Its own job does that.")
-        return _Input(rows, "", "never_arrived", f"{subject} has never had a good delivery.")

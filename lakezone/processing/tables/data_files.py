@@ -22,15 +22,16 @@ FILE_BYTES = 128 * MIB  # the size that data files aim for
 _TINY_FILE_BYTES = 2 * MIB  # new rows join a file below this size, so that small deliveries don't each leave a file
 
 
-def add_file(table: LakeTable, file: Path, rows: int) -> None:
-    """Adds a Parquet file that has exactly the table's stored columns, as it is."""
+def add_file(table: LakeTable, file: Path, rows: int) -> DataFile | None:
+    """Adds a Parquet file that has exactly the table's stored columns, as it is, unless it has no rows."""
     if not rows:
-        return
+        return None
     stored = table.upload(file, rows)
     table.files[stored.name] = stored
     if table.state.rule.has_deliveries:
         query = f"SELECT epoch_us(min({LOADED_AT_COLUMN})) FROM {read_parquet_sql(file)}"
         table.state.oldest_rows[stored.name] = _EPOCH + timedelta(microseconds=query_integer(table.sql.database, query))
+    return stored
 
 
 def add_rows(table: LakeTable, query: str, expected_rows: int, expected_bytes: int) -> None:

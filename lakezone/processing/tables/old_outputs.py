@@ -22,7 +22,7 @@ from .table import STATE_FOLDER
 
 MOVED_FOLDER = "_before_tables"
 
-_OLD_DATA_FILE = re.compile(r"part-\d+(-[^/]+)?\.parquet")
+OLD_DATA_FILE = re.compile(r"part-\d+(-[^/]+)?\.parquet")
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ def _grouped(folder: StorageFolder, entries: list[StorageEntry], below: str) -> 
         name, _, file_name = entry.name.removeprefix(below).rpartition("/")
         if file_name == FINISHED_MARKER:
             markers[name] = entry
-        elif _OLD_DATA_FILE.fullmatch(file_name):
+        elif OLD_DATA_FILE.fullmatch(file_name):
             data_files[name].append(entry)
     names = sorted((data_files.keys() | markers.keys()) - {""})
     return [OldOutput(name, folder, tuple(data_files[name]), markers.get(name)) for name in names]

@@ -40,7 +40,6 @@ class ErasureState(Stored):
     people: DataFile | None = None  # the keyed hashes of everyone who is erased
     key_check: str = ""  # a hash of the key that those were made with
     reset: int = 0
-    list_version: str = ""  # of the list when its people were last added
     applied: str = ""  # a hash of the people and the settings that the table's rows were last searched with
     has_doubts: bool = False  # whether a row's id is nearly an erased one
     has_deleted_keys: bool = False  # whether the key of an erased row was noted as deleted
@@ -74,6 +73,7 @@ class MadeFrom(Stored):
     # A general copy.
     masks: dict[str, str] = {}  # a hash of how each column was made
     year: int = 0  # in which its ages were worked out
+    key_check: str = ""  # a hash of the key of its pseudonyms
     answer: str = ""  # a hash of all that its rows went by
     files: dict[str, MaskedFile] = {}  # by the name of the original's file
 

@@ -17,6 +17,17 @@ PATH_COLUMN = TypedColumn("_lakezone_path", "VARCHAR")  # ask for it, to learn w
 
 
 @dataclass(frozen=True)
+class LeftOut:
+    """The rows that have one of some values in a column."""
+
+    column: TypedColumn
+    values: "TableRows"  # with the one column `value`
+
+    def condition_sql(self, files: DatabaseFiles) -> str:
+        return f"({identifier(self.column.name)} IN ({self.values.stored_sql(files, self.values.columns)})) IS TRUE"
+
+
+@dataclass(frozen=True)
 class TableRows:
     """The rows of a table at one version, or of some of its files."""
 
@@ -24,6 +35,7 @@ class TableRows:
     files: tuple[DataFile, ...]
     columns: tuple[TypedColumn, ...]
     hidden: tuple[TypedColumn, ...] = ()  # more columns, which `SELECT *` leaves out
+    left_out: tuple[LeftOut, ...] = ()  # the rows of people who are suppressed
 
     @staticmethod
     def of_file(file: Path, rows: int, columns: Iterable[TypedColumn]) -> "TableRows":
@@ -32,7 +44,12 @@ class TableRows:
 
     def stored_sql(self, files: DatabaseFiles, columns: Sequence[TypedColumn]) -> str:
         """Returns a query for these columns, in their stored types."""
-        return stored_rows_sql([files.path(self.folder, file.name, file.size) for file in self.files], columns)
+        paths = [files.path(self.folder, file.name, file.size) for file in self.files]
+        if not self.left_out:
+            return stored_rows_sql(paths, columns)
+        rows = stored_rows_sql(paths, list(dict.fromkeys([*columns, *(part.column for part in self.left_out)])))
+        is_left_out = " OR ".join(part.condition_sql(files) for part in self.left_out)
+        return f"SELECT {names_sql(columns)} FROM ({rows}) WHERE NOT ({is_left_out})"
 
     def typed_sql(self, files: DatabaseFiles, columns: Sequence[TypedColumn]) -> str:
         """Returns a query for these columns, in their own types."""

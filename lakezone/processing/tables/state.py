@@ -3,6 +3,8 @@
 The table's readers can read it, so it holds a delivered file's name only as a salted hash, and nothing of any row.
 """
 
+# ruff: noqa: RUF012  # pydantic copies each default
+
 import gzip
 import hashlib
 import secrets
@@ -35,6 +37,9 @@ class FileCounts(Stored):
     series: str
     before: int | None = None
     through: int | None = None
+    # The same, of only the files of the last few days.
+    recent_before: int | None = None
+    recent_through: int | None = None
 
 
 class DeliveryFacts(Stored):
@@ -94,6 +99,7 @@ class LedgerEntry(Stored):
     was_accepted: bool = False
     resent: str | None = None
     files_in_table: list[str] = []  # only for a table with no key: the hashed names of the files whose rows it holds
+    has_left_raw: bool = False  # a run has found it gone, so other files under its name are no correction
     has_repeats: bool = False  # whether rows of it were passed over, since the table had them already
 
     @property

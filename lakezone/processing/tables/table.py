@@ -194,10 +194,24 @@ def open_table(folder: StorageFolder) -> Iterator[LakeTable]:
 def change_table(folder: StorageFolder, change: Callable[[LakeTable], Result]) -> Result:
     """Calls `change` with the table, and again with its newer version whenever another run commits first."""
     for _ in range(_TRIES - 1):
-        with suppress(TableChangedError), open_table(folder) as table:
-            return change(table)
+        opened = None
+        try:
+            with open_table(folder) as opened:
+                return change(opened)
+        except TableChangedError:
+            continue
+        except Exception:
+            if not (opened and _may_have_been_purged(opened)):
+                raise
     with open_table(folder) as table:
         return change(table)
+
+
+def _may_have_been_purged(opened: LakeTable) -> bool:
+    """Says whether another run may have deleted the files of the version that this one was working on."""
+    with suppress(ProcessingError), open_table(opened.folder) as newest:
+        return newest.log.version != opened.log.version and newest.state.removals.purges > 0
+    return False
 
 
 def _state_name(number: int | None) -> str:

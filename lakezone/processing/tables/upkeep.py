@@ -3,7 +3,6 @@
 It deletes files one by one, which ACLs allow.
 """
 
-import re
 from collections.abc import Iterator
 from datetime import UTC, datetime, time, timedelta
 
@@ -15,19 +14,14 @@ from lakezone.processing.storage.folder import StorageEntry, delete_with_empty_f
 from .columns import stamp_sql
 from .data_files import FILE_BYTES, check_row_count, remove_rows, replace_files
 from .delta_log import HISTORY_DAYS, LOG_FOLDER, DataFile
+from .file_names import DATA_FILE, STATE_FILE
 from .key_notes import expire_key_notes
+from .removals import purge
 from .table import STATE_FOLDER, LakeTable
 
 _HISTORY = timedelta(days=HISTORY_DAYS)
 _DAY = timedelta(days=1)  # longer than any run, so a file of this age is not about to be committed
 _SMALL_FILE_BYTES = FILE_BYTES // 4
-# The names that lakezone and Spark give to data files, and to what they leave behind if they are killed.
-_DATA_FILE = re.compile(
-    r"part-[0-9a-f]{32}\.parquet|part-\d{5}-[^/]+\.parquet|spark-[0-9a-f]{32}/.+|(.*/)?\..+\.partial"
-)
-_STATE_FILE = re.compile(
-    rf"{STATE_FOLDER}/((state-\d+|day-[0-9a-f]{{32}}|unpublished)\.json\.gz|keys-[0-9a-f]{{32}}\.parquet)"
-)
 
 
 def keep_up(table: LakeTable, delete_after_days: int | None, now: datetime, log: DatasetLog) -> None:
@@ -35,11 +29,12 @@ def keep_up(table: LakeTable, delete_after_days: int | None, now: datetime, log:
     cutoff = _cutoff(delete_after_days, now)
     expired_rows = expire_rows(table, delete_after_days, now)
     is_due = table.exists and table.state.upkeep_day != now.date()
-    if is_due:
+    if is_due and table.state.rule.kind != "copy":  # whose files follow its original's
         _join_small_files(table)
         if cutoff:
             expire_key_notes(table, cutoff)
     table.commit(now)
+    purge(table, now)
     expired_files = _delete_unneeded_files(table, cutoff, now) if is_due or expired_rows else 0
     if table.exists:
         table.state.upkeep_day = now.date()
@@ -91,6 +86,8 @@ def _delete_unneeded_files(table: LakeTable, cutoff: datetime | None, now: datet
     Any other file in the table's folder is deleted only by the owner's retention.
     """
     state, in_use = table.state, table.needed_files()
+    # A general copy doesn't know how old its rows are, so it keeps no old version longer than its original would.
+    history = _DAY if state.rule.kind == "copy" else _HISTORY
 
     def is_unneeded(entry: StorageEntry) -> bool:
         if entry.name in in_use or entry.name.startswith(f"{LOG_FOLDER}/"):
@@ -100,11 +97,12 @@ def _delete_unneeded_files(table: LakeTable, cutoff: datetime | None, now: datet
             oldest = state.oldest_rows.get(entry.name, entry.modified)
             has_expired_rows = cutoff is not None and oldest < cutoff - _DAY
             is_snapshot_just_replaced = state.rule.kind == "master" and replaced_at > now - _DAY
-            return replaced_at < now - _HISTORY or (has_expired_rows and not is_snapshot_just_replaced)
-        if _STATE_FILE.fullmatch(entry.name):
+            return replaced_at < now - history or (has_expired_rows and not is_snapshot_just_replaced)
+        if STATE_FILE.fullmatch(entry.name):
             return entry.modified < now - _DAY
-        if _DATA_FILE.fullmatch(entry.name):
-            return entry.modified < now - _HISTORY
+        if DATA_FILE.fullmatch(entry.name):
+            # A run that was killed may have begun before an erasure.
+            return entry.modified < now - (_DAY if state.removals.count else history)
         return cutoff is not None and entry.modified < cutoff and entry.name != f"{STATE_FOLDER}/{FINISHED_MARKER}"
 
     entries = table.folder.entries()
@@ -114,4 +112,4 @@ def _delete_unneeded_files(table: LakeTable, cutoff: datetime | None, now: datet
         table.folder.delete(name)
     remaining = {entry.name for entry in entries}.difference(unneeded)
     state.replaced_files = {name: when for name, when in state.replaced_files.items() if name in remaining}
-    return sum(not _STATE_FILE.fullmatch(name) for name in unneeded)
+    return sum(not STATE_FILE.fullmatch(name) for name in unneeded)

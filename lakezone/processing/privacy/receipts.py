@@ -1,0 +1,98 @@
+"""Writes the receipt of an erasure: what went, and what remains until when. It holds counts, and no ids."""
+
+from datetime import datetime, timedelta
+from typing import Any
+
+from lakezone.processing.context import RunContext
+from lakezone.processing.spec import Erasure, IngestDataset
+from lakezone.processing.storage.folder import join_path, write_json
+from lakezone.processing.tables.privacy_state import ErasureCounts
+from lakezone.processing.tables.table import LakeTable, change_table, open_table
+
+RECEIPTS_FOLDER = "_erasures"
+_RECEIPT_FORMAT = 1
+_RESTORE_POINT_DAYS = 7  # for which a dedicated SQL pool keeps each of its snapshots
+
+
+def write_receipt(dataset: IngestDataset, context: RunContext) -> None:
+    """Does nothing unless an erasure has been carried out in the table, the error layer and the general copy."""
+    change_table(context.storage.folder(dataset.enriched), lambda table: _write(table, dataset, context))
+
+
+def _write(table: LakeTable, dataset: IngestDataset, context: RunContext) -> None:
+    erasure, now = table.state.erasure, context.now
+    if not (dataset.erase and (counts := erasure.unfinished)) or table.state.removals.must_purge:
+        return
+    is_searched = not erasure.search_errors_at or erasure.search_errors_at > now
+    if not (is_searched and _has_copy_followed(table, dataset, context)):
+        return
+    receipt = _receipt(table, dataset, dataset.erase, counts, context)
+    name = join_path(RECEIPTS_FOLDER, f"{counts.started:%Y%m%dT%H%M%SZ}-{table.state.removals.count}.json")
+    metadata = context.storage.folder(dataset.metadata)
+    write_json(metadata, name, receipt)
+    facts = {"people": counts.people, "rows": counts.rows, "files": counts.rejected_files}
+    context.log.event("erased", **facts, receipt=metadata.url(name))
+    erasure.unfinished = None
+    table.commit(now)
+
+
+def _has_copy_followed(table: LakeTable, dataset: IngestDataset, context: RunContext) -> bool:
+    if not dataset.general_copy:
+        return True
+    with open_table(context.storage.folder(dataset.general_copy.url)) as copy:
+        followed = copy.state.made_from.removals.get(dataset.enriched, 0) == table.state.removals.count
+        return not copy.exists or (followed and not copy.state.removals.must_purge)
+
+
+def _receipt(
+    table: LakeTable, dataset: IngestDataset, settings: Erasure, counts: ErasureCounts, context: RunContext
+) -> dict[str, Any]:
+    log, now, erasure = context.log, context.now, table.state.erasure
+    deadline = counts.started + timedelta(hours=settings.within_hours)
+    last_deletion = max(deadline, now) if settings.products else now
+
+    def remains(where: str, until: datetime | None, note: str) -> dict[str, Any]:
+        return {"where": where, "until": until and _time(until), "note": note}
+
+    remaining = [
+        remains(layer, now + timedelta(days), "Delivered files stay as they came. A later delivery starts this anew.")
+        if days
+        else remains(layer, None, "Delivered files stay as they came, and no `delete_after_days` is set.")
+        for layer, days in settings.untouched_layers
+    ]
+    remaining += [
+        remains(
+            "soft delete",
+            last_deletion + timedelta(settings.soft_delete_days),
+            "Azure can restore a deleted file until then. Raw's files can be restored for as long after they expire.",
+        ),
+        remains("the list", None, f"{settings.people.name} has their ids."),
+        remains("sandboxes", None, "lakezone can't tell what readers have copied to a workspace or anywhere else."),
+        remains("retired tables", None, "No job looks after the table of a product that is retired or was removed."),
+    ]
+    if settings.has_warehouse_tables:
+        until = last_deletion + timedelta(_RESTORE_POINT_DAYS)
+        remaining.append(remains("SQL pool snapshots", until, "Longer, if the pool is paused meanwhile."))
+    if erasure.archived_outputs:
+        note = f"{erasure.archived_outputs} files are archived, and are cleared once they are rehydrated."
+        remaining.append(remains("old outputs", None, note))
+    if erasure.has_doubts:
+        note = "Rows whose id differs from an erased one only by case or by leading zeros stay until `match` is set."
+        remaining.append(remains("enriched", None, note))
+    return {
+        "format": _RECEIPT_FORMAT,
+        "dataset": f"{log.zone}/{log.owner}/{dataset.name}",
+        "list": settings.people.name,
+        "started": _time(counts.started),
+        "finished": _time(now),
+        "people": counts.people,
+        "people_in_all": erasure.people.rows if erasure.people else 0,
+        "removed": counts.model_dump(exclude={"started", "people"}),
+        "cleared": ["enriched", *(["general copy"] if dataset.general_copy else []), "error"],
+        "products": {"datasets": list(settings.products), "made_again_or_emptied_by": _time(deadline)},
+        "remains": remaining,
+    }
+
+
+def _time(time: datetime) -> str:
+    return f"{time:%Y-%m-%dT%H:%M:%SZ}"

@@ -1,0 +1,74 @@
+"""Leaves the people on some lists out of a table's rows, for a general copy or a product's input."""
+
+import hashlib
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+
+from lakezone.processing.context import RunContext
+from lakezone.processing.errors import HoldError
+from lakezone.processing.spec import ListUse
+from lakezone.processing.storage.database_files import DatabaseFiles
+from lakezone.processing.tables.columns import TypedColumn
+from lakezone.processing.tables.rows import LeftOut, TableRows, write_parquet
+
+from .lists import PeopleList, open_list
+from .matching import doubt_about, find_matches
+
+# After someone is suppressed, what is made from that table and can't be made again is emptied this much later.
+SUPPRESSION_HOURS = 24
+
+
+@dataclass(frozen=True)
+class Suppression:
+    lists: tuple[PeopleList, ...]
+
+    @staticmethod
+    def open(uses: Iterable[ListUse], context: RunContext) -> "Suppression":
+        return Suppression(tuple(open_list(use, context) for use in uses))
+
+    @property
+    def incomplete_lists(self) -> list[PeopleList]:
+        return [people for people in self.lists if people.reason]
+
+    def digests(self, get_files: Callable[[], DatabaseFiles]) -> dict[str, str]:
+        """Returns a hash of who is on each list that can be read, by a name for the way in which it is used."""
+        return {_name_of(people.use): _digest(people, get_files()) for people in self.lists if people.is_known}
+
+    def unknown_lists(self) -> set[str]:
+        return {_name_of(people.use) for people in self.lists if not people.is_known}
+
+    def apply(
+        self, rows: TableRows, files: DatabaseFiles, find_column: Callable[[str], TypedColumn | None]
+    ) -> tuple[TableRows, bool]:
+        """Returns the rows without those people, and whether an id is in doubt. Such an id is left out too."""
+        left_out: list[LeftOut] = []
+        has_doubts = False
+        for people in self.lists:
+            use = people.use
+            if not (column := find_column(use.key)):
+                raise HoldError(f"There is no column {use.key!r} yet, in which to look for the people of {use.name}.")
+            matches = find_matches(files.database, rows.stored_sql(files, [column]), column, people.ids(files))
+            has_doubts |= bool(matches.inexact) and not use.match
+            if matches.count:
+                file, query = files.new_file(), matches.values_sql(with_inexact=use.match != "exact")
+                count = write_parquet(files.database, query, file)
+                left_out.append(LeftOut(column, TableRows.of_file(file, count, [column._replace(name="value")])))
+        return replace(rows, left_out=tuple(left_out)), has_doubts
+
+
+def doubt_of(uses: Iterable[ListUse]) -> str:
+    """Says what to do about ids that are in doubt."""
+    causes = (doubt_about(use, "their rows are left out") for use in uses if not use.match)
+    return " Or: ".join(dict.fromkeys(causes))
+
+
+def _name_of(use: ListUse) -> str:
+    return f"{use.url} {use.list_key} {use.key}"
+
+
+def _digest(people: PeopleList, files: DatabaseFiles) -> str:
+    sums = [
+        files.database.execute(f"SELECT bit_xor(DISTINCT md5_number(exact)) FROM ({ids.query})").fetchall()[0][0]
+        for ids in people.ids(files)
+    ]
+    return hashlib.sha256(ascii((people.salt, people.use.match, [part for part in sums if part])).encode()).hexdigest()
