@@ -14,6 +14,7 @@ RUN pip install --no-cache-dir --disable-pip-version-check --requirement require
 COPY lakezone/__init__.py lakezone/__init__.py
 COPY lakezone/core lakezone/core
 COPY lakezone/contracts lakezone/contracts
+COPY lakezone/fhir lakezone/fhir
 COPY lakezone/processing lakezone/processing
 
 # libarchive decodes file names by the locale.

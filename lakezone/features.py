@@ -99,6 +99,9 @@ class Source(Feature[ConfigT]):
     delivers_pages: ClassVar[bool] = False
     """Set it if a delivery's files are pages of one answer. They may then differ in the keys that their rows have."""
 
+    brings_files: ClassVar[bool] = True
+    """Clear it if it makes its own files of rows, events or responses. A dataset can then have no `view`."""
+
     lands_in: ClassVar[Layer] = "raw"
     """The layer that its files arrive in."""
 

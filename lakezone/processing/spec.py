@@ -86,6 +86,14 @@ class Erasure:
 
 
 @dataclass(frozen=True)
+class ResourceView:
+    """The SQL on FHIR view that makes rows of a dataset's resources."""
+
+    definition: str  # its JSON
+    key: str | None = None  # the property that has each resource's id. Master data needs none
+
+
+@dataclass(frozen=True)
 class IngestDataset:
     """One dataset of an integration: its contract, the URLs of its folders, and how deliveries change its table."""
 
@@ -110,6 +118,7 @@ class IngestDataset:
     delete_after_days: int | None = None  # of its rows in enriched
     watermark: str | None = None  # the column by which the source's windows choose their rows
     next_page_at: tuple[str, ...] = ()  # the keys at which the source's responses are said to name their next page
+    view: ResourceView | None = None
     general_copy: GeneralCopy | None = None
     erase: Erasure | None = None
     list_keys: tuple[str, ...] = ()  # the columns by which other datasets use it as a list of people
