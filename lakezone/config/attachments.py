@@ -1,4 +1,4 @@
-"""Reads the contracts and SQL files that datasets name."""
+"""Reads the contracts, views and SQL files that datasets name."""
 
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -8,6 +8,7 @@ from lakezone.contracts.odcs.objects import ObjectChoiceError
 from lakezone.contracts.odcs.reader import ContractFile
 from lakezone.core.problems import ConfigError, Fault, KeyPath, Place, Problem, quoted, suggestion
 from lakezone.core.yaml_file import MAX_FILE_BYTES
+from lakezone.fhir.view_file import ViewFile, read_view
 
 from .job_checks import attached_files
 from .key_columns import KeyTracer
@@ -24,6 +25,7 @@ class Attachments:
     """The contracts and the SQL of a config's datasets, each under the key (zone, owner, dataset)."""
 
     contracts: dict[KeyPath, Contract] = field(default_factory=dict)
+    views: dict[KeyPath, ViewFile] = field(default_factory=dict)
     sql: dict[KeyPath, str] = field(default_factory=dict)
     lineage: dict[KeyPath, DatasetLineage] = field(default_factory=dict)  # of each dataset whose SQL is valid
     list_uses: list[PeopleListUse] = field(default_factory=list)  # each `suppress` and `erase`
@@ -46,6 +48,8 @@ def read_attachments(root: Path, reading: ConfigReading) -> Attachments:
             if key == "sql":
                 attachments.sql[zone, owner, dataset] = text = _read_sql(file)
                 sql_files.append(_sql_file(reading, path, file, text))
+            elif key == "view":
+                attachments.views[zone, owner, dataset] = read_view(file)
             else:
                 if name not in contract_files:
                     contract_files[name] = ContractFile(file, root)
@@ -53,6 +57,11 @@ def read_attachments(root: Path, reading: ConfigReading) -> Attachments:
                     attachments.contracts[zone, owner, dataset] = contract
         except ConfigError as error:
             reading.problems += error.problems
+    for key, view in attachments.views.items():
+        zone, owner, dataset = map(str, key)
+        if contract := attachments.contracts.get(key):
+            kind = reading.platform.zones[zone].integrations[owner].datasets[dataset].kind
+            reading.problems += view.problems(contract, is_merged=kind != "master")
     reading.add(table_faults(reading.platform, attachments.contracts))
     attachments.lineage.update(trace_products(sql_files, attachments.contracts, reading))
     attachments.list_uses.extend(find_list_uses(reading, attachments.contracts))

@@ -9,6 +9,11 @@ from lakezone.core.resource_id import ResourceId
 from .platform import PlatformConfig
 
 SET_THE_IMAGE = "see `lakezone image`, and add `processing: {image: <registry>/lakezone:<tag>}` to platform.yaml"
+_ATTACHING_KEYS = (
+    ("integrations", "contract", "contracts"),
+    ("integrations", "view", "contracts"),
+    ("products", "sql", "transforms"),
+)
 
 
 def processing_faults(platform: PlatformConfig) -> Iterator[Fault]:
@@ -17,7 +22,9 @@ def processing_faults(platform: PlatformConfig) -> Iterator[Fault]:
     image_path = ("processing", "image")
     if not image:
         for path, _ in attached_files(platform):
-            yield Fault(path, "runs in a job, and processing.image is not set", SET_THE_IMAGE, related=(image_path,))
+            if path[-1] != "view":  # its contract says so
+                message = "runs in a job, and processing.image is not set"
+                yield Fault(path, message, SET_THE_IMAGE, related=(image_path,))
         return
     host = image.partition("/")[0].lower()
     if host.endswith(".azurecr.io") and not registry_id:
@@ -34,9 +41,9 @@ def _is_host_of_registry(host: str, registry_id: str) -> bool:
 
 
 def attached_files(platform: PlatformConfig) -> Iterator[tuple[KeyPath, str]]:
-    """Yields the key that names each contract and SQL file in use, and the file's path in the config folder."""
+    """Yields the key that names each contract, view and SQL file in use, and the file's path in the config folder."""
     for zone_name, zone in platform.zones.items():
-        for section, key, folder in (("integrations", "contract", "contracts"), ("products", "sql", "transforms")):
+        for section, key, folder in _ATTACHING_KEYS:
             for name, owner in getattr(zone, section).items():
                 if owner.retired:
                     continue

@@ -30,6 +30,7 @@ class RecordedSettings(BaseModel):
     config: dict[str, Any]
     contracts: dict[str, dict[str, Any]] = {}  # by zone/owner/dataset
     sql: dict[str, str] = {}  # a digest of each SQL file's text, by zone/owner/dataset
+    views: dict[str, str] = {}  # a digest of all in each view that decides its rows, by zone/owner/dataset
     environment_file: str | None = None
     # What the config would be without the environment's file, if it has one.
     without_environment: dict[str, Any] | None = None
@@ -63,6 +64,7 @@ def record_settings(root: Path, reading: ConfigReading, attachments: Attachments
         config=_as_json(platform),
         contracts={"/".join(map(str, key)): contract.to_json() for key, contract in attachments.contracts.items()},
         sql={"/".join(map(str, key)): digest(text) for key, text in attachments.sql.items()},
+        views={"/".join(map(str, key)): digest(view.text) for key, view in attachments.views.items()},
         environment_file=reading.environment_file,
     )
     settings.contracts |= contracts
@@ -71,10 +73,8 @@ def record_settings(root: Path, reading: ConfigReading, attachments: Attachments
         settings.without_environment = _as_json(written)
         in_use = dict(attached_files(platform))
         overridden = {path: file for path, file in attached_files(written) if in_use.get(path, file) != file}
-        keys = {path[1::2]: path[-1] for path in overridden}  # the zone, the owner and the dataset
-        settings.overridden_contracts = dict(
-            _readable_contracts(root, written, lambda key: keys.get(key) == "contract")
-        )
+        keys = {path[1::2] for path in overridden if path[-1] == "contract"}  # the zone, the owner and the dataset
+        settings.overridden_contracts = dict(_readable_contracts(root, written, lambda key: key in keys))
         settings.overridden_sql = {
             "/".join(map(str, path[1::2])): digest((root / file).read_text(encoding="utf-8-sig", errors="replace"))
             for path, file in overridden.items()

@@ -107,6 +107,8 @@ class DatasetConfig(Section):
     """`transactional` merges each delivery by primary key, or appends it if there is none. `master` replaces all."""
     contract: FileName | None = None
     """The data contract's file in the zone's `contracts/` folder. Without a contract, nothing reaches enriched."""
+    view: FileName | None = None
+    """A SQL on FHIR ViewDefinition in `contracts/`, which makes rows of a bulk export for the contract to check."""
     object: Text | None = None
     """The object to use, of a contract whose `schema` has several. By default it is the one named like the dataset."""
     unenforced: Unenforced = "refuse"

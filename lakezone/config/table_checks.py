@@ -13,10 +13,11 @@ from .owners import IntegrationConfig
 from .platform import PlatformConfig
 from .sources import ChangesConfig, DatasetConfig
 from .table_values import FOLDER_DELIVERY
+from .view_checks import view_faults
 
 _TABLE_KEYS = (
     *("object", "unenforced", "files", "changes", "resent", "hold", "accept", "discard", "rebuild", "engine"),
-    *("general_copy", "erase"),
+    *("view", "general_copy", "erase"),
 )
 _MASTER_HOLDS = ("rejected_files", "missing_files")
 _SIZE_HOLDS = ("shrinks_by", "empty")  # of master data, and of a whole delivery to a table with a key
@@ -39,7 +40,9 @@ def table_faults(platform: PlatformConfig, contracts: Mapping[KeyPath, Contract]
                 yield from _delivery_name_faults(path, dataset, _is_stream(integration))
                 contract = contracts.get((zone_name, owner, name))
                 yield from general_copy_faults(path, dataset, contract)
-                if contract and dataset.kind == "transactional":
+                if dataset.view:
+                    yield from view_faults(path, dataset, integration)
+                elif contract and dataset.kind == "transactional":
                     yield from _key_faults(path, dataset, contract)
                 for source in registry.sources():
                     if contract and source.config_in(integration):

@@ -15,6 +15,7 @@ from lakezone.contracts.contract import PLAIN_NUMBER_SCALE, Contract, Property, 
 from lakezone.core.facts import InputFacts, ProducedDatasetFacts
 from lakezone.core.layers import DELIVERY_MARKER, FINISHED_MARKER, LAYER_ACCOUNT, TOP_FOLDER, Layer, dataset_folder
 from lakezone.core.naming import Names, digest, factory_object_name
+from lakezone.fhir.properties import key_property
 from lakezone.lineage.columns import Origin
 from lakezone.processing import spec
 
@@ -150,12 +151,18 @@ class JobBuilder:
             staging=self._staging_url(owner, dataset.folder),
             delete_after_days=None if as_list else owner.layer("enriched").delete_after_days,
             next_page_at=next(filter(None, next_pages), ()),
+            view=self._view(zone, owner.name, dataset.name),
             general_copy=copy,
             erase=erasure,
             list_keys=tuple(sorted({use.list_key.name for use in as_list})),
             is_erasure_list=any(use.erases for use in as_list),
             **settings,
         )
+
+    def _view(self, *key: str) -> spec.ResourceView | None:
+        if not (found := self.attachments.views.get(key)):
+            return None
+        return spec.ResourceView(found.text, key_property(found.view, self.attachments.contracts[key]))
 
     def _lists_of(self, owner: OwnerModel, datasets: Iterable[str]) -> list[FoundDataset]:
         return [use.people for name in datasets for use in self._privacy.uses_by(owner, name)]

@@ -38,6 +38,7 @@ class EventHubSource(Source[EventHubSourceConfig]):
         ),
     )
     lands_in = "stream"
+    brings_files = False
     resource_types = (NAMESPACE, EVENT_HUB)
     name_kinds = (NAMESPACE_NAME,)
     log_tables = (

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 
 class RestSource(Source[RestSourceConfig]):
+    brings_files = False
     type = "rest"
     title = "REST API"
     config = RestSourceConfig

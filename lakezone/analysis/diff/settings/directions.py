@@ -36,6 +36,9 @@ def _limit(value: float | str | None) -> float:
 
 CHANGES = Direction("changes", lambda old, new: old != new, is_one_way=False)
 IS_REMOVED = Direction("is removed", lambda old, new: old is not None and new is None)
+IS_ADDED_OR_REMOVED = Direction(
+    "is added or removed", lambda old, new: (old is None) != (new is None), is_one_way=False
+)
 IS_REPLACED = Direction("is replaced", lambda old, new: None not in (old, new) and old != new, is_one_way=False)
 IS_REPLACED_OR_REMOVED = Direction("is replaced or removed", lambda old, new: old not in (None, new), is_one_way=False)
 TURNS_ON, TURNS_OFF = becomes(True), becomes(False)

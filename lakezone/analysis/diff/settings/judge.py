@@ -23,6 +23,7 @@ def judge_settings(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeCha
             if verdict := _judge(edit, _is_retired(base.settings, edit), _is_retired(head.settings, edit)):
                 yield verdict
         yield from _new_contracts(base.settings, head.settings)
+        yield from _changed_views(base.settings, head.settings)
         yield from _returning_unseen(base.settings, head.settings)
     yield from defeated_edits(base, head)
 
@@ -40,6 +41,17 @@ def _new_contracts(old: RecordedSettings, new: RecordedSettings) -> Iterator[str
             columns = listed(column["name"] for column in contract["properties"])
             personal = listed(contract["personal"]) or "none"
             yield f"Dataset {dataset} has the columns {columns}. Labelled as personal: {personal}."
+
+
+def _changed_views(old: RecordedSettings, new: RecordedSettings) -> Iterator[UnsafeChange]:
+    for dataset, view in new.views.items():
+        if old.views.get(dataset, view) != view:
+            yield UnsafeChange(
+                f"view:{dataset}:{view}",
+                f"The view of {dataset} changes. Its table is rebuilt from raw, and may get other rows and values.",
+                "Make sure that raw still has every resource, or export them all again first. Then accept this.",
+                dataset.partition("/")[0],
+            )
 
 
 def _judge(edit: SettingEdit, was_retired: bool, is_retired: bool) -> UnsafeChange | str | None:

@@ -24,6 +24,7 @@ from .directions import (
     GAINS,
     GETS_LARGER,
     GETS_SMALLER,
+    IS_ADDED_OR_REMOVED,
     IS_REMOVED,
     IS_REPLACED,
     LOSES,
@@ -135,6 +136,8 @@ MEANINGS: Meanings = {
             "Its table stays as it is, with no alert. Nothing checks its deliveries, or knows of its personal columns.",
             "Keep the contract. If nobody reads the table, accept this.",
         ),
+        # What is in the file is compared too, whichever name it has.
+        "view": unsafe(IS_ADDED_OR_REMOVED, _REBUILT, _SUITS_THE_PAST),
         "object": WORTH_TELLING,  # the contract's own settings are compared, whichever object they come from
         "unenforced": unsafe(
             becomes("allow"),
