@@ -69,7 +69,7 @@ def _check_can_be_whole(key: tuple[str, ...], is_stream: bool, jobs: LakeJobs) -
     dataset = _validated_datasets(jobs).get(key)
     if is_stream:
         refuse("--whole does not apply to a stream, whose deliveries have no marker.")
-    if not dataset or (dataset.kind != "master" and not dataset.contract.primary_key):
+    if not dataset or (dataset.kind != "master" and not (dataset.contract.primary_key or dataset.view)):
         refuse(f"--whole needs a contract with a primary key, and {'/'.join(key)} has none.")
 
 

@@ -193,7 +193,7 @@ class Publisher:
             if not read:
                 raise HoldError(f"Raw no longer has {name} as it was, or has archived it.")
             assert entry.facts
-            if read.facts.rows_accepted < entry.facts.rows_accepted or (entry.is_whole and read.facts.has_unread_keys):
+            if read.facts.good_size < entry.facts.good_size or (entry.is_whole and read.facts.has_unread_keys):
                 raise HoldError(f"Today's contract rejects rows of {name}.")
             yield read
 
@@ -235,7 +235,7 @@ class Publisher:
         """Says whether reading a published delivery again has lost something, as under a stricter contract."""
         assert entry.facts
         is_held = bool(own_fault(self._dataset, read.facts)) and not entry.was_accepted
-        return is_held or read.facts.rows_accepted < entry.facts.rows_accepted
+        return is_held or read.facts.good_size < entry.facts.good_size
 
     def _apply_batch(self) -> None:
         ingestion, state = self._ingestion, self._table.state
@@ -322,5 +322,5 @@ def rows_in_table(entry: LedgerEntry) -> int:
     if not entry.facts:
         return 0
     if not entry.facts.files:
-        return entry.facts.rows_accepted
+        return entry.facts.good_size
     return sum(file.rows for file in entry.facts.files if file.name in entry.files_in_table)

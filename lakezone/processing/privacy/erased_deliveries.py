@@ -20,6 +20,8 @@ def without_erased(read: ReadDelivery, erased: ErasedPeople) -> ReadDelivery:
     rejected_keys, is_deleting = read.rejected_keys, erased.needs_deletes(column)
     if rejected_keys and column.name in erased.table.state.rule.key:
         rejected_keys, _ = _filter(rejected_keys, column, erased)
+    if read.versions and column.name in erased.table.state.rule.key:
+        read = replace(read, versions=_filter(read.versions, column, erased)[0])
     errors = read.errors
     if errors:  # a file that was rejected whole can't be searched, so it is not copied
         rejected = errors.get(REJECTED_ROWS)

@@ -12,7 +12,7 @@ from lakezone.processing.spec import Erasure, IngestDataset
 from lakezone.processing.storage.folder import join_path
 from lakezone.processing.tables.columns import TypedColumn
 from lakezone.processing.tables.data_files import remove_rows
-from lakezone.processing.tables.key_notes import add_key_notes
+from lakezone.processing.tables.key_notes import add_key_notes, key_hash_sql, key_notes_sql, replace_key_notes
 from lakezone.processing.tables.privacy_state import ErasureCounts
 from lakezone.processing.tables.removals import note_removal, purge
 from lakezone.processing.tables.rows import TableRows, write_parquet
@@ -106,7 +106,10 @@ def _remove_rows_of(erased: ErasedPeople, table: LakeTable, column: TypedColumn)
     all_rows = table.rows().stored_sql(table.sql, table.stored_columns)
     if not (is_erased := erased.condition_in(all_rows, column)):
         return 0
-    if erased.needs_deletes(column):
+    if table.state.rule.view and table.state.key_notes and not erased.needs_deletes(column):
+        theirs = f"SELECT {key_hash_sql(table)} FROM ({all_rows}) WHERE {is_erased}"
+        replace_key_notes(table, f"FROM ({key_notes_sql(table)}) WHERE key_hash NOT IN ({theirs})")
+    elif erased.needs_deletes(column) and not table.state.rule.view:  # a resource's version is noted already
         table.state.erasure.has_deleted_keys = True
         add_key_notes(table, f"FROM ({all_rows}) WHERE {is_erased}", is_rejection=False)
     if removed := remove_rows(table, table.files.values(), is_erased):

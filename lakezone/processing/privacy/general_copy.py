@@ -164,7 +164,8 @@ class _CopyUpdate:
             self._empty()
             return
         exact = {mask.original.name: mask for mask in unchanged if mask.treatment in ("keep", "pseudonym")}
-        key, identity = self._original.state.rule.key or self._dataset.contract.primary_key, unchanged
+        rule = self._original.state.rule  # with a view, its key is one that several rows may have
+        key, identity = (() if rule.view else rule.key) or self._dataset.contract.primary_key, unchanged
         if key and set(key) <= exact.keys():
             erased = [self._dataset.erase.people] if self._dataset.erase else []
             names = {*key, *(use.key for use in (*self._settings.suppress, *erased))}
