@@ -13,6 +13,10 @@ def delivery_lines(record: dict[str, Any]) -> list[str]:
     """Returns a line with the delivery's counts, and one for each thing that was rejected or left out."""
     read, accepted, rejected = record["rows_read"], record["rows_accepted"], record["rows_rejected"]
     lines = [f"{count(read, 'row')} read: {accepted} accepted, {rejected} rejected."]
+    if resources := record.get("resources"):
+        taken = resources["read"] - resources["rejected"] - resources["outdated"]
+        others = f"{resources['outdated']} outdated by a later version, {resources['rejected']} rejected"
+        lines.insert(0, f"{count(resources['read'], 'resource')} read: {taken} taken, {others}.")
     lines += [f"  {count(rows, 'row')}: {reason}" for reason, rows in record["reasons"].items()]
     for file in record["files"]:
         name = file.get("name", "a file")

@@ -4,6 +4,7 @@ import shlex
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -11,9 +12,13 @@ from typing import Annotated, Any, Literal
 import typer
 
 from lakezone.azure.errors import ProviderError
+from lakezone.contracts.contract import Contract
 from lakezone.contracts.odcs.reader import read_contract
+from lakezone.core.problems import ConfigError
+from lakezone.fhir.properties import key_property
+from lakezone.fhir.view_file import read_view
 from lakezone.processing.errors import HoldError, ProcessingError, resource_shortage
-from lakezone.processing.spec import IngestDataset
+from lakezone.processing.spec import IngestDataset, ResourceView
 from lakezone.processing.storage.client import StorageClient
 
 from .delivery_view import delivery_lines
@@ -71,10 +76,20 @@ def _naming_shortages() -> Iterator[None]:
         raise
 
 
+def _checked_view(file: Path, contract: Contract) -> ResourceView:
+    found = read_view(file)
+    if problems := list(found.problems(contract, is_merged=True)):
+        raise ConfigError(*problems)
+    return ResourceView(found.text, key_property(found.view, contract))
+
+
 def process(
     file: Annotated[str, typer.Argument(metavar="FILE", help="A file, archive or folder: a path or an abfss:// URL.")],
     contract: Annotated[Path, typer.Option(metavar="FILE", help="The data contract.")],
     out: Annotated[str, typer.Option(metavar="DIR", help="Where enriched/, error/ and metadata/ go.")],
+    view: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A SQL on FHIR ViewDefinition, to flatten a bulk export with.")
+    ] = None,
     object_name: Annotated[
         str | None, typer.Option("--object", metavar="NAME", help="Which object, of a contract with several.")
     ] = None,
@@ -96,7 +111,10 @@ def process(
         if not out.strip() or not file.strip():
             refuse("FILE and --out can't be empty.")
         rules = read_contract(contract, object_name=object_name, allow_unenforced=allow_unenforced)
-        dataset = trial_dataset(IngestDataset("", "", "transactional", rules, "", "", "", "", resent=resent), out)
+        if view and resent:
+            refuse("--resent does not apply with --view: the latest version of each resource wins.")
+        dataset = IngestDataset("", "", "transactional", rules, "", "", "", "", resent=resent)
+        dataset = trial_dataset(replace(dataset, view=_checked_view(view, rules)) if view else dataset, out)
         with working("Unpacking and validating"):
             record = process_path(file, dataset, StorageClient(sign_in_from_environment), accept)
     if as_json:

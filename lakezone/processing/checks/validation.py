@@ -98,10 +98,7 @@ class DeliveryValidator:
             for own_rows in read_attempts(self._database, name, file, not_requiring(contract, in_folders), scratch):
                 rows = with_partition_values(own_rows, contract, in_folders)
                 rows = replace(rows, ignored_columns=(*rows.ignored_columns, *unused))
-                if (count := self._insert_all_or_none(rows)) is not None:
-                    loaded = LoadedFile(name, rows, first_rowid=self._row_count, count=count)
-                    self._files.append(loaded)
-                    self._row_count += count
+                if loaded := self._load(name, rows):
                     return loaded
         except UnicodeError:
             encoding = self._contract.file_format.encoding.upper()
@@ -114,6 +111,13 @@ class DeliveryValidator:
             _raise_unless_caused_by_file(error)
         self._check_that_rules_run()
         raise UnreadableFileError("the file is damaged or cut short")
+
+    def _load(self, name: str, rows: FileRows) -> LoadedFile | None:
+        if (count := self._insert_all_or_none(rows)) is None:
+            return None
+        self._files.append(LoadedFile(name, rows, first_rowid=self._row_count, count=count))
+        self._row_count += count
+        return self._files[-1]
 
     def _insert_all_or_none(self, rows: FileRows) -> int | None:
         """Inserts the rows and returns their count. If that fails, or is not the reader's count, it rolls back."""

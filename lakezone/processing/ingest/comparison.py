@@ -33,13 +33,12 @@ def delete_absent_keys(table: LakeTable, name: str, read: ReadDelivery, engine: 
 
     Such a key's notes go too, so that a later delivery can insert it again with any value of `order_by`.
     """
-    key_columns = [column for column in table.state.columns if column.name in table.state.rule.key]
-    keys = stored_rows_sql([read.rows, *filter(None, [read.rejected_keys])], key_columns)
+    keys = stored_rows_sql([read.versions or read.rows, *filter(None, [read.rejected_keys])], table.key_columns)
     is_earlier = _is_earlier_sql(name, read)
     forget_keys(table, is_earlier, but=keys)
     if not table.files:
         return 0
-    others = engine.find_rows(table, keys, [*key_columns, *DELIVERY_COLUMNS, PATH_COLUMN], "ANTI")
+    others = engine.find_rows(table, keys, [*table.key_columns, *DELIVERY_COLUMNS, PATH_COLUMN], "ANTI")
     query_integer(table.sql.database, f"CREATE OR REPLACE TABLE absent AS FROM ({others}) WHERE {is_earlier}")
     rows_before = table.row_count
     if removed := remove_found_rows(table, "FROM absent", engine):

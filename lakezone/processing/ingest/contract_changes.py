@@ -20,7 +20,9 @@ from .reading import merge_rule
 def can_take_new_rows(table: LakeTable, dataset: IngestDataset) -> bool:
     """Says whether rows that are read under today's config fit the table. A snapshot brings its own columns."""
     has_columns = set(contract_columns(dataset.contract)) <= set(table.state.columns)
-    return table.state.rule == merge_rule(dataset, table.state.rule) and (has_columns or dataset.kind == "master")
+    if dataset.kind == "master":
+        return table.state.rule.kind == "master"
+    return table.state.rule == merge_rule(dataset, table.state.rule) and has_columns
 
 
 def follow_contract(table: LakeTable, dataset: IngestDataset, has_history: bool) -> None:
@@ -31,7 +33,8 @@ def follow_contract(table: LakeTable, dataset: IngestDataset, has_history: bool)
     """
     state = table.state
     conversion = Conversion.to_contract(state.columns, dataset.contract)
-    if has_history and state.rule.kind == "transactional":
+    # A new view makes every row again, so no column's values are lost.
+    if has_history and state.rule.kind == "transactional" and state.rule.view == merge_rule(dataset).view:
         _hold_if_renamed(conversion, table, dataset)
     note_earlier_names(state, dataset.contract)
     _note_personal_columns(state, conversion, dataset)
@@ -140,4 +143,4 @@ def _with_new_names(rule: MergeRule, new_names: dict[str, str]) -> MergeRule:
         order_by=rule.changes.order_by and new_name(rule.changes.order_by),
         deleted_when=tuple(sorted((new_name(name), values) for name, values in rule.changes.deleted_when)),
     )
-    return MergeRule(kind=rule.kind, key=tuple(map(new_name, rule.key)), changes=changes)
+    return MergeRule(kind=rule.kind, key=tuple(map(new_name, rule.key)), changes=changes, view=rule.view)

@@ -11,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, mkdtemp
 
 from lakezone.contracts.contract import sql_type
+from lakezone.processing.checks.resources import ResourceValidator
 from lakezone.processing.checks.validation import DeliveryValidator, LoadedFile
 from lakezone.processing.database import WORKING_MEMORY, connect
 from lakezone.processing.errors import ProcessingError, UnreadableFileError
@@ -22,7 +23,7 @@ from lakezone.processing.readers.table_folders import fault_in, table_folders
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.storage.folder import StorageEntry, fetch_to
 from lakezone.processing.tables.columns import ROW_COLUMN, contract_columns
-from lakezone.processing.tables.state import DeliveryFacts, FileCounts, TableState
+from lakezone.processing.tables.state import DeliveryFacts, FileCounts, ResourceFacts, TableState
 
 from .arrivals import Delivery
 from .contract_changes import contract_for_older_files
@@ -63,7 +64,10 @@ def validate_delivery(
     contract = contract_for_older_files(dataset.contract, state) if is_older else dataset.contract
     with TemporaryDirectory(prefix="lakezone-") as folder, connect(Path(folder), WORKING_MEMORY) as database:
         above = partitions_at_end(delivery.source.url()) if "path" in delivery.labels else ""
-        validator = DeliveryValidator(database, contract, Path(folder), dataset.changes, above)
+        if dataset.view:
+            validator = ResourceValidator(database, contract, Path(folder), dataset.view)
+        else:
+            validator = DeliveryValidator(database, contract, Path(folder), dataset.changes, above)
         run = _DeliveryRun(delivery, dataset, validator, Path(folder), repeated)
         for entry in sorted(delivery.files, key=lambda entry: by_number(entry.name)):
             if not is_ignored_file(entry.name):
@@ -188,7 +192,13 @@ class _DeliveryRun:
             raise ProcessingError(f"{read} rows were read, but {accepted} accepted and {rejected} rejected.")
 
         good_files = [
-            GoodFile(file.name, checksums, counts["rows_read"] - counts["rows_rejected"], file.rows.column_set)
+            GoodFile(
+                file.name,
+                checksums,
+                counts["rows_read"] - counts["rows_rejected"],
+                file.rows.column_set,
+                file.count > 0,
+            )
             for file, checksums, counts in zip(self._loaded, self._checksums, files, strict=True)
         ]
         record = self._record({"rows_read": read, "rows_accepted": accepted, "rows_rejected": rejected}, files)
@@ -199,6 +209,7 @@ class _DeliveryRun:
             facts.has_unread_keys = keys_read < rejected or bool(self._unreadable) or has_no_own_file
         facts.unfollowed_page = self._unfollowed_page if len(self._sources) == 1 else ""
         self._note_files(facts, record, state)
+        versions = self._note_resources(facts, record, out, more_columns)
         return ReadDelivery(
             stamp=stamp,
             listing=self._delivery.listing,
@@ -211,7 +222,24 @@ class _DeliveryRun:
             errors=({REJECTED_ROWS: bad} if rejected else {}) | self._copy_unreadable_files(out),
             marker=marker,
             listed_ids=listed_ids,
+            versions=versions,
         )
+
+    def _note_resources(
+        self, facts: DeliveryFacts, record: DeliveryRecord, out: Path, more_columns: str
+    ) -> Path | None:
+        """Adds what a view has found. Returns the file of its resources' versions, if they are to be merged."""
+        if not isinstance(validator := self._validator, ResourceValidator):
+            return None
+        counts = validator.counts()
+        record["resources"] = {"read": counts.read, "rejected": counts.rejected, "outdated": counts.outdated}
+        facts.resources = ResourceFacts(read=counts.read, rejected=counts.rejected)
+        if self._dataset.kind == "master":
+            facts.resources.last_updated = counts.last_updated
+            facts.resources.missing = validator.missing_by_manifest(counts.read)
+            return None
+        validator.write_versions(out / "versions.parquet", more_columns)
+        return out / "versions.parquet"
 
     def _note_files(self, facts: DeliveryFacts, record: DeliveryRecord, state: TableState) -> None:
         """Adds what a later copy of these files is compared with, and what the marker says of them."""

@@ -34,16 +34,23 @@ class KeptRows:
         self._ingestion, self._table, self._deliveries, self._refuse = ingestion, ingestion.table, deliveries, refuse
         self._old_rows, self._old_rule = self._table.rows(), self._table.state.rule
         self._is_kept_sql = came_in_sql(deliveries)
+        self._view = merge_rule(ingestion.dataset).view
+
+    @property
+    def has_new_view(self) -> bool:
+        """If so, no row is kept, since another view made it."""
+        return self._view != self._old_rule.view
 
     def keep_key_notes(self) -> None:
         """Keeps these deliveries' notes of deleted keys, and no others. Call it before the table gets its new rule."""
         table, state, dataset = self._table, self._table.state, self._ingestion.dataset
-        if not (state.key_notes and self._deliveries):
+        if not (state.key_notes and self._deliveries) or bool(self._view) != bool(self._old_rule.view):
             state.key_notes = None
             return
         rule = merge_rule(dataset, state.rule)
         key_columns = {column for column in contract_columns(dataset.contract) if column.name in rule.key}
-        if rule.key != state.rule.key or not key_columns <= set(state.columns):  # the notes' hashes are of the old key
+        has_new_key = rule.key != state.rule.key or not key_columns <= set(state.columns)
+        if has_new_key and not (rule.view and rule.key):  # the notes' hashes are of the old key
             if deleted := count_deletions_by(table, self._deliveries):
                 cause = f"{deleted} keys were deleted by deliveries that raw no longer has, and could come back."
                 self._refuse(cause, "To go on all the same")
@@ -61,7 +68,7 @@ class KeptRows:
         unchanged = (*DELIVERY_COLUMNS, FILE_COLUMN)
         more = f"{stored_values_sql(unchanged)}, row_number() OVER () AS {ROW_COLUMN.name}"
         total = 0
-        for file in old_rows.files if self._deliveries else ():
+        for file in old_rows.files if self._deliveries and not self.has_new_view else ():
             in_file = replace(old_rows, files=(file,)).typed_sql(table.sql, (*old_rows.columns, *unchanged))
             rows = f"FROM ({in_file}) WHERE {self._is_kept_sql}"
             if count := query_integer(table.sql.database, f"SELECT count(*) FROM ({rows})"):
@@ -70,6 +77,26 @@ class KeptRows:
                 self._check_conversion(conversion, rows)
                 self._add(f"SELECT {conversion.values_sql()}, {more} FROM ({rows})")
         return total
+
+    def check_new_view(self) -> None:
+        """Refuses to lose what only these deliveries had. Call it once the others have been read with the new view."""
+        table, state = self._table, self._table.state
+        if not (self.has_new_view and self._deliveries):
+            return
+        if state.snapshot in self._deliveries:
+            raise HoldError("raw no longer has its snapshot to make the rows of. The next good delivery ends this.")
+        if self._view and self._old_rule.view and self._old_rule.key and state.rule.key:
+            lost, unit = count_deletions_by(table, self._deliveries), "resources"  # which no other delivery has
+        else:
+            rows = self._old_rows.stored_sql(table.sql, DELIVERY_COLUMNS)
+            lost = query_integer(table.sql.database, f"SELECT count(*) FROM ({rows}) WHERE {self._is_kept_sql}")
+            unit = "rows"
+        if lost and state.rule.kind != "master":
+            self._refuse(
+                f"{lost} {unit} came only in deliveries that raw no longer has. "
+                "Undo the change, have everything exported again, and then make it.",
+                "To give up their rows",
+            )
 
     def _check_conversion(self, conversion: Conversion, rows: str) -> None:
         if inexact := conversion.inexact_columns(self._table.sql.database, rows):
@@ -92,7 +119,7 @@ class KeptRows:
         if rule.key and query_integer(database, f"SELECT count(*) FROM ({rows}) WHERE NOT ({has_key})"):
             self._refuse("some rows that raw has lost have no value for the key.", "To give up those rows")
         count = write_parquet(database, f"FROM ({rows}) WHERE {has_key}", file)
-        if rule.key and rule != self._old_rule:
+        if rule.key and rule != self._old_rule and not rule.view:
             engine = merge_engine(self._ingestion.dataset, self._ingestion.context)
             merge_changes(table, [file], may_repeat_keys=True, engine=engine)
         else:

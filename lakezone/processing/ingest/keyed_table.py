@@ -14,7 +14,7 @@ from lakezone.processing.database import query_integer
 from lakezone.processing.errors import HoldError
 from lakezone.processing.readers.limits import MIB
 from lakezone.processing.spec import IngestDataset
-from lakezone.processing.tables.columns import DELIVERY_COLUMNS, came_in_sql, stamp_sql
+from lakezone.processing.tables.columns import DELIVERY_COLUMNS, VERSION_COLUMN, came_in_sql, stamp_sql
 from lakezone.processing.tables.key_notes import add_key_notes
 from lakezone.processing.tables.rows import stored_rows_sql
 from lakezone.processing.tables.table import LakeTable
@@ -22,6 +22,7 @@ from lakezone.processing.tables.table import LakeTable
 from .comparison import count_differences, delete_absent_keys
 from .merge import MergeEngine, has_unordered_deletes, key_sql, merge_changes
 from .reading import ReadDelivery
+from .resource_merge import merge_resources
 from .verdicts import Verdicts
 
 # A batch is applied in one pass over the table. These limits keep it within the job's disk.
@@ -91,7 +92,7 @@ class _Merging:
             return
         late = [name for name in self._from_first[: self._from_first.index(later[-1])] if name in self._needed]
         # If no row is passed over, those of later deliveries win whatever a late whole one has deleted.
-        out_of_order = [*later, *late] if self._kind.dataset.change_column else later
+        out_of_order = [*later, *late] if self._kind.dataset.change_column or self._kind.dataset.view else later
         needs_order = not set(self._wholes).isdisjoint(out_of_order)
         before = dict(table.files), state.key_notes, state.rows_version
         try:
@@ -113,6 +114,9 @@ class _Merging:
             for name, read in reads.items():
                 if name in self._wholes:
                     self._compare(name, read)
+            if self._kind.dataset.view:
+                self._merge_resources(reads)
+                continue
             if files := [read.rows for read in reads.values() if read.facts.rows_accepted]:
                 may_repeat_keys = any(read.may_repeat_keys for read in reads.values())
                 may_pass_over = self._may_pass_over_sql(may_backdate)
@@ -125,6 +129,14 @@ class _Merging:
             if rejected := [read.rejected_keys for read in reads.values() if read.rejected_keys]:
                 add_key_notes(self._table, stored_rows_sql(rejected, self._table.stored_columns), is_rejection=True)
         return has_won_a_tie
+
+    def _merge_resources(self, reads: dict[str, ReadDelivery]) -> None:
+        table, may_pass_over = self._table, not self._kind.dataset.delete_after_days  # or a repeat renews its rows
+        for name, read in reads.items():
+            self._ledger[name].has_repeats |= merge_resources(table, read, self._kind.engine, may_pass_over)
+            if read.rejected_keys:
+                keys = stored_rows_sql([read.rejected_keys], (*table.stored_columns, VERSION_COLUMN))
+                add_key_notes(table, keys, is_rejection=True, order=VERSION_COLUMN.name)
 
     def _batches(self, names: list[str]) -> Iterator[dict[str, ReadDelivery]]:
         """Yields the deliveries in order, in groups that can be merged at once. A whole one is a group by itself."""
@@ -160,8 +172,7 @@ class _Merging:
         if not (yields_to and read.marker and read.facts.rows_accepted and table.files) or table.state.rule.order_by:
             return
         keys = f"SELECT {key_sql(table)} FROM ({stored_rows_sql([read.rows], table.stored_columns)})"
-        key_columns = [column for column in table.state.columns if column.name in table.state.rule.key]
-        rows = self._kind.engine.find_rows(table, keys, [*key_columns, *DELIVERY_COLUMNS])
+        rows = self._kind.engine.find_rows(table, keys, [*table.key_columns, *DELIVERY_COLUMNS])
         is_rival = came_in_sql([read.marker.of]) if yields_to == "window" else f"NOT {came_in_sql([name])}"
         query = f"SELECT count(*) FROM ({rows}) WHERE {is_rival}"
         read.record["rows_in_doubt"] = query_integer(table.sql.database, query)

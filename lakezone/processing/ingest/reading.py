@@ -36,6 +36,7 @@ class ReadDelivery:
     errors: dict[str, Path] | None = None  # its files for the error layer. None if they are there
     marker: Marker | None = None
     listed_ids: Path | None = None  # of a list: its id columns in every row, even a rejected one
+    versions: Path | None = None  # with a view: the id and version of each resource, even of one that gives no row
     # How many accepted rows are left out of `rows` since their people are erased, by the hashed name of their file.
     # If the rows don't say which file they came in, the name is empty.
     erased_by_file: dict[str, int] = field(default_factory=dict)
@@ -53,12 +54,16 @@ class GoodFile:
     checksums: tuple[str, ...]  # of its bytes, and of the archive that it came in
     rows_accepted: int
     column_set: frozenset[str] = frozenset()  # empty if it is not known
+    has_resources: bool = False  # of a view's type
 
 
 def merge_rule(dataset: IngestDataset, earlier: MergeRule | None = None) -> MergeRule:
     """Returns the dataset's rule. A key keeps the order that its columns had in `earlier`, as its hashes need."""
+    view = hashlib.sha256(dataset.view.definition.encode()).hexdigest()[:16] if dataset.view else ""
     if dataset.kind == "master":
-        return MergeRule(kind="master")
+        return MergeRule(kind="master", view=view)
+    if dataset.view and dataset.view.key:
+        return MergeRule(kind="transactional", key=(dataset.view.key,), view=view)
     key = dataset.contract.primary_key
     if earlier and set(earlier.key) == set(key):
         key = earlier.key
@@ -67,7 +72,7 @@ def merge_rule(dataset: IngestDataset, earlier: MergeRule | None = None) -> Merg
 
 def is_appended(dataset: IngestDataset) -> bool:
     """Says whether the dataset has no key to merge by, so that it is files that can come twice, and not rows."""
-    return dataset.kind != "master" and not dataset.contract.primary_key
+    return dataset.kind != "master" and not (dataset.contract.primary_key or dataset.view)
 
 
 def reading_settings(dataset: IngestDataset) -> str:
@@ -76,6 +81,8 @@ def reading_settings(dataset: IngestDataset) -> str:
     settings = [dataset.contract.to_json(), dataset.kind, dataset.files, dataset.changes, on_columns]
     if dataset.list_keys:
         settings += [dataset.list_keys, dataset.is_erasure_list]
+    if dataset.view:
+        settings.append(dataset.view)
     return hashlib.sha256(ascii(settings).encode()).hexdigest()[:16]
 
 
@@ -127,7 +134,11 @@ def gather_facts(
         has_mixed_columns=not dataset.files and len({file.column_set for file in files if file.column_set}) > 1,
         failed_rules=failed_rules(dataset.contract, dataset.changes, accepted, stamp, rows.parent),
     )
-    if dataset.kind == "master":
+    if (
+        dataset.kind == "master" and dataset.view
+    ):  # the files of other types come and go, and their folder's name varies
+        facts.has_numbering_gap = has_numbering_gap([file.name for file in files if file.has_resources])
+    elif dataset.kind == "master":
         facts.has_numbering_gap = has_numbering_gap([file.name for file in files])
         for file in files:
             pattern = state.digest(name_pattern(file.name))

@@ -57,7 +57,7 @@ class SparkMerge:
         file, name = table.sql.new_file(), join_path(work, "keys.parquet")
         rows = write_parquet(table.sql.database, keys, file)
         self.spark.staging.put(name, file)
-        columns = _as_stored([column for column in table.state.columns if column.name in table.state.rule.key])
+        columns = _as_stored(table.key_columns)
         return TableRows(self.spark.staging, (DataFile(name, file.stat().st_size, rows),), columns)
 
 

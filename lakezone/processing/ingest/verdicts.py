@@ -82,7 +82,7 @@ def judge(
 def own_fault(dataset: IngestDataset, facts: DeliveryFacts) -> str:
     """Returns why a delivery is held whatever came before it, or nothing."""
     hold, is_master = dataset.hold, dataset.kind == "master"
-    rejected = facts.rows_read - facts.rows_accepted
+    rejected = facts.size - facts.good_size
     must_be_whole = is_master or bool(dataset.list_keys)  # a list that lacks a row would leave someone unprotected
     limit = (0 if must_be_whole else 50) if hold.rejected_above is None else hold.rejected_above
     if facts.doubt or facts.is_repeat:
@@ -95,10 +95,10 @@ def own_fault(dataset: IngestDataset, facts: DeliveryFacts) -> str:
     if must_be_whole and facts.files_rejected and hold.rejected_files:
         files = facts.files_read + facts.files_rejected
         return f"{facts.files_rejected} of its {files} files could not be read (hold.rejected_files)."
-    if 100 * rejected > limit * facts.rows_read:
-        return (
-            f"{rejected} of its {facts.rows_read} rows were rejected, which is above {limit:g}% (hold.rejected_above)."
-        )
+    if 100 * rejected > limit * facts.size:
+        return f"{rejected} of its {facts.size} {_unit(dataset)} were rejected, which is above {limit:g}% (hold.rejected_above)."
+    if facts.resources and facts.resources.missing and hold.missing_files:
+        return f"Its manifest lists {facts.resources.missing} (hold.missing_files)."
     if must_be_whole and not facts.files_read:
         return "It has no file of this dataset's that could be read (see `files`)."
     if facts.says_whole and is_appended(dataset):
@@ -128,30 +128,36 @@ class SourceSize:
     delivery: str = ""
 
     def note(self, name: str, entry: LedgerEntry) -> None:
-        if entry.facts and (entry.is_whole or entry.facts.rows_read > self.rows):
-            self.rows, self.delivery = entry.facts.rows_read, name
+        if entry.facts and (entry.is_whole or entry.facts.size > self.rows):
+            self.rows, self.delivery = entry.facts.size, name
 
     def fault_of(self, dataset: IngestDataset, whole: LedgerEntry) -> str:
         """Returns why a whole delivery is too small to be believed, or nothing."""
         assert whole.facts
-        return _size_fault(dataset, whole.facts.rows_read, self.rows, self.delivery)
+        return _size_fault(dataset, whole.facts.size, self.rows, self.delivery)
+
+
+def _unit(dataset: IngestDataset) -> str:
+    return "resources" if dataset.view else "rows"
 
 
 def _size_fault(dataset: IngestDataset, rows: int, rows_before: int, other: str) -> str:
-    hold = dataset.hold
+    hold, unit = dataset.hold, _unit(dataset)
     if not rows:
-        return "It has no rows (hold.empty)." if hold.empty and rows_before else ""
+        return f"It has no {unit} (hold.empty)." if hold.empty and rows_before else ""
     if 100 * (rows_before - rows) > hold.shrinks_by * rows_before:
-        return f"It has {rows} rows and {other} had {rows_before}: over {hold.shrinks_by:g}% fewer (hold.shrinks_by)."
+        return f"It has {rows} {unit} and {other} had {rows_before}: over {hold.shrinks_by:g}% fewer (hold.shrinks_by)."
     return ""
 
 
 def _snapshot_fault(dataset: IngestDataset, facts: DeliveryFacts, last: DeliveryFacts) -> str:
     """Returns why a master delivery can't take the place of the last one, or nothing."""
-    hold, rows = dataset.hold, facts.rows_accepted
-    if (fault := _size_fault(dataset, rows, last.rows_accepted, "the last one")) or not rows:
+    hold, rows = dataset.hold, facts.good_size
+    if (fault := _size_fault(dataset, rows, last.good_size, "the last one")) or not rows:
         return fault
-    now, before = facts.rows_by_name_pattern, last.rows_by_name_pattern
+    if facts.resources and last.resources and "" < facts.resources.last_updated < last.resources.last_updated:
+        return "It may be an older export: the last one has a resource that was updated after all of this one's."
+    now, before = facts.rows_by_name_pattern, {} if facts.resources else last.rows_by_name_pattern
     if hold.missing_files and (missing := before.keys() - now.keys()):
         return f"It lacks {len(missing)} of the files that the last one had, by their names (hold.missing_files)."
     if hold.missing_files and facts.has_numbering_gap and not last.has_numbering_gap:

@@ -35,8 +35,8 @@ class FieldSpool:
     def __init__(self, matcher: FieldMatcher, scratch: Path, origin_types: list[Any]) -> None:
         self._matcher = matcher
         names = ["fault", *(f"v{index}" for index in range(len(matcher.contract.properties)))]
-        self._values = _ArrowFile(scratch / "values.arrows", dict.fromkeys(names, pyarrow.string()))
-        self._origins = _ArrowFile(scratch / "origins.arrows", {f"o{n}": kind for n, kind in enumerate(origin_types)})
+        self._values = ArrowFile(scratch / "values.arrows", dict.fromkeys(names, pyarrow.string()))
+        self._origins = ArrowFile(scratch / "origins.arrows", {f"o{n}": kind for n, kind in enumerate(origin_types)})
         self._count = 0
 
     def __enter__(self) -> Self:
@@ -54,14 +54,7 @@ class FieldSpool:
 
     def origins(self, indexes: Iterable[int]) -> Iterator[Any]:
         """Yields a tuple with the origin of each of the rows at these rising indexes."""
-        with self._origins.open() as batches:
-            columns: list[Any] = []
-            first = end = 0
-            for index in indexes:
-                while index >= end:
-                    columns = batches.read_next_batch().columns
-                    first, end = end, end + len(columns[0])
-                yield tuple(column[index - first].as_py() for column in columns)
+        return self._origins.rows_at(indexes)
 
     def file_rows(
         self,
@@ -84,7 +77,7 @@ class FieldSpool:
         )
 
 
-class _ArrowFile:
+class ArrowFile:
     """A compressed file of batches, which DuckDB can scan any number of times."""
 
     def __init__(self, file: Path, types: dict[str, Any]) -> None:
@@ -103,6 +96,17 @@ class _ArrowFile:
     def open(self) -> Any:
         options = pyarrow.ipc.IpcReadOptions(use_threads=False)
         return pyarrow.ipc.open_stream(pyarrow.OSFile(str(self._file)), options=options)
+
+    def rows_at(self, indexes: Iterable[int]) -> Iterator[Any]:
+        """Yields the row at each of these rising indexes, as a tuple."""
+        with self.open() as batches:
+            columns: list[Any] = []
+            first = end = 0
+            for index in indexes:
+                while index >= end:
+                    columns = batches.read_next_batch().columns
+                    first, end = end, end + len(columns[0])
+                yield tuple(column[index - first].as_py() for column in columns)
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         batches = pyarrow.RecordBatchReader.from_batches(self._schema, joined_batches(self.open()))

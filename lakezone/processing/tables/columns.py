@@ -32,6 +32,8 @@ DELIVERY_COLUMNS = (TypedColumn(DELIVERY_COLUMN, "VARCHAR"), TypedColumn(LOADED_
 FILE_COLUMN = TypedColumn("_lakezone_file", "VARCHAR")
 # Rows that are on their way to a table may have their position in their delivery, to settle which change is later.
 ROW_COLUMN = TypedColumn("_lakezone_row", "BIGINT")
+# A FHIR resource's version, as text that sorts. It is only in the lists of keys that go with a delivery's rows.
+VERSION_COLUMN = TypedColumn("_lakezone_version", "VARCHAR")
 # It is true in a row that stands for one of an erased person's, and has none of that person's values.
 ERASED_COLUMN = TypedColumn("_lakezone_erased", "BOOLEAN")
 

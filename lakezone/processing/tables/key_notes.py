@@ -1,6 +1,8 @@
 """Remembers the keys that were deleted, and those whose change was rejected, in one Parquet file beside the table.
 
 A deleted key is remembered so that a late delivery can't bring it back. Keys are kept only as salted hashes.
+
+With a view, every resource has a note of its version, which is of the same kind as a deletion: it beats older ones.
 """
 
 from datetime import datetime
@@ -33,6 +35,8 @@ def key_hash_sql(table: LakeTable) -> str:
 
 def order_sql(table: LakeTable, text: str | None = None) -> str:
     """Returns the SQL for a row's value of `order_by`, or for that value in a note, if `text` names its column."""
+    if table.state.rule.view:  # its rows don't say which version they are of
+        return text or "NULL::VARCHAR"
     if not (order_by := table.state.rule.order_by):
         return "NULL::INTEGER"
     column_type = dict(table.state.columns)[order_by]
@@ -52,12 +56,13 @@ def key_notes_sql(table: LakeTable) -> str:
     return TableRows(table.folder, (notes,) if notes else (), _COLUMNS).stored_sql(table.sql, _COLUMNS)
 
 
-def add_key_notes(table: LakeTable, rows_query: str, is_rejection: bool) -> None:
+def add_key_notes(table: LakeTable, rows_query: str, is_rejection: bool, order: str | None = None) -> None:
     """Notes the keys of a query's rows. A key keeps one note of each kind, with and without a value of `order_by`.
 
     A deletion that has such a value must be the best change to its key so far, since it takes the earlier one's place.
+    `order` names the column that has a resource's version.
     """
-    order = order_sql(table)
+    order = order or order_sql(table)
     new_notes = (
         f"SELECT {key_hash_sql(table)}, {is_rejection}, {order}::VARCHAR, {DELIVERY_COLUMN}, {LOADED_AT_COLUMN}, "
         f"{not is_rejection} AND {order} IS NOT NULL FROM ({rows_query})"
@@ -104,7 +109,7 @@ def count_keys_with_rejected_change(table: LakeTable) -> int:
         return 0
     place = place_sql(table)
     notes = f"SELECT *, {order_sql(table, 'order_text')} AS position, {place} AS place FROM ({key_notes_sql(table)})"
-    rows = table.rows().stored_sql(table.sql, table.stored_columns)
+    rows = table.rows([] if table.state.rule.view else None).stored_sql(table.sql, table.stored_columns)
     applied = (
         f"SELECT {key_hash_sql(table)} AS key_hash, {order_sql(table)} AS position, {place} AS place FROM ({rows}) "
         "UNION ALL SELECT key_hash, position, place FROM notes WHERE NOT is_rejection"

@@ -42,6 +42,16 @@ class FileCounts(Stored):
     recent_through: int | None = None
 
 
+class ResourceFacts(Stored):
+    """The FHIR resources of a view's type in one delivery."""
+
+    read: int
+    rejected: int
+    # Only for master data.
+    last_updated: str = ""  # the latest meta.lastUpdated, as text that sorts
+    missing: str = ""  # what its manifest lists and it lacks
+
+
 class DeliveryFacts(Stored):
     """What reading a delivery found. It is all that is needed to judge the delivery again."""
 
@@ -70,12 +80,23 @@ class DeliveryFacts(Stored):
     yields_to: Literal["", "window", "all"] = ""  # its rows lose to its own window's, or to those of every window
     file_counts: FileCounts | None = None
     mixes_snapshots: bool = False
+    resources: ResourceFacts | None = None  # only with a view
+
+    @property
+    def size(self) -> int:
+        """How many rows were read. With a view it counts resources, since each may give any number of rows."""
+        return self.resources.read if self.resources else self.rows_read
+
+    @property
+    def good_size(self) -> int:
+        """How many of those were not rejected."""
+        return self.resources.read - self.resources.rejected if self.resources else self.rows_accepted
 
     @property
     def lost_something_whole(self) -> bool:
         """Whether a file or every row was left out, which a changed contract may put right."""
         has_no_file = not (self.files_read or self.is_repeat)
-        return bool(self.files_rejected or has_no_file or (self.rows_read and not self.rows_accepted))
+        return bool(self.files_rejected or has_no_file or (self.size and not self.good_size))
 
 
 class RawListing(Stored):
@@ -145,6 +166,7 @@ class MergeRule(Stored):
     kind: Literal["transactional", "master", "result", "copy"]  # a product's result, and a general copy
     key: tuple[str, ...] = ()  # only for a transactional table
     changes: Changes | None = None
+    view: str = ""  # a hash of the view that makes its rows. The key is then a resource's id, which rows may share
 
     @property
     def has_deliveries(self) -> bool:

@@ -93,6 +93,10 @@ class LakeTable:
         rows = self.rows()
         return (*rows.columns, *rows.hidden, *([FILE_COLUMN] if rule.kind == "transactional" and not rule.key else []))
 
+    @property
+    def key_columns(self) -> list[TypedColumn]:
+        return [column for column in self.state.columns if column.name in self.state.rule.key]
+
     def rows(self, files: list[DataFile] | None = None) -> TableRows:
         """Returns the rows of the table, or of some of its files."""
         hidden = DELIVERY_COLUMNS if self.state.rule.has_deliveries else ()
