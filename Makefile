@@ -29,6 +29,7 @@ test-live: .venv/.dev
 
 benchmark: .venv/.dev
 	$(BIN)/python -m benchmarks.tables.merge_speed
+	$(BIN)/python -m benchmarks.tables.masking
 	$(BIN)/python -m benchmarks.tables.growth
 	$(BIN)/python -m benchmarks.tables.large_table
 	$(BIN)/python -m benchmarks.tables.commands
@@ -49,7 +50,7 @@ lock:
 	$(COMPILE) pyproject.toml --output-file requirements.txt
 	$(COMPILE) pyproject.toml --extra dev --constraint requirements.txt --output-file requirements-dev.txt
 	$(COMPILE) tools/image/requirements.in --constraint requirements-dev.txt --output-file tools/image/requirements.txt
-	for tool in datacontract dlt frictionless pyspark; do \
+	for tool in datacontract dlt frictionless pyspark sqlonfhir; do \
 		$(COMPILE) tools/$$tool/requirements.in --output-file tools/$$tool/requirements.txt || exit; done
 
 $(BIN)/python:

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
+from functools import partial
 from pathlib import Path
 
 from lakezone.contracts.odcs.reader import read_contract
@@ -10,6 +11,7 @@ from lakezone.processing.context import RunContext
 from lakezone.processing.job import do_work
 from lakezone.processing.job_log import DatasetLog, Event
 from lakezone.processing.local_lake import land_delivery
+from lakezone.processing.secret_keys import read_local_key
 from lakezone.processing.spec import (
     ArrivalFolder,
     IngestDataset,
@@ -43,6 +45,7 @@ class OrdersLake:
         self, root: Path, storage: StorageClient, has_key: bool = True, delete_after_days: int | None = None
     ) -> None:
         self.storage = storage
+        self._keys = root / "keys"
         self._days = delete_after_days
         layers = [root / layer / "data/crm/general/orders" for layer in ("raw", "enriched", "error", "metadata")]
         self._raw, self.enriched, error, metadata = layers
@@ -51,7 +54,7 @@ class OrdersLake:
         if not has_key:
             contract = replace(contract, keys=(), primary_key=())
         urls = str(self._raw), str(self.enriched), str(error), str(metadata)
-        self._dataset = IngestDataset(
+        self.dataset = IngestDataset(
             "orders", "general", "transactional", contract, *urls, delete_after_days=delete_after_days
         )
 
@@ -63,7 +66,7 @@ class OrdersLake:
         """Runs the integration's job."""
         arrivals = (ArrivalFolder(str(self._raw.parent), "raw", ("orders",)),)
         retained = self._retained(self.enriched)
-        return self._run(IntegrationSpec("sales", "crm", (self._dataset,), retained=retained, arrivals=arrivals))
+        return self._run(IntegrationSpec("sales", "crm", (self.dataset,), retained=retained, arrivals=arrivals))
 
     def produce(self, sql: str = TOTALS) -> JobRun:
         """Runs the product's job."""
@@ -85,6 +88,6 @@ class OrdersLake:
             if event["lakezone"] == "status":
                 row_counts.append(event["rows"])
 
-        started = time.perf_counter()
-        do_work(spec, RunContext(self.storage, DatasetLog(spec.zone, spec.owner, "", handle)))
+        log, started = DatasetLog(spec.zone, spec.owner, "", handle), time.perf_counter()
+        do_work(spec, RunContext(self.storage, log, read_key=partial(read_local_key, self._keys)))
         return JobRun(time.perf_counter() - started, row_counts[-1])

@@ -57,8 +57,19 @@ class CopyRows:
         return written
 
     def _masked_sql(self, rows: TableRows, masks: Sequence[Mask]) -> str:
-        values = ", ".join(f"{mask.sql} AS {identifier(mask.column.name)}" for mask in masks)
-        return f"SELECT {values} FROM ({rows.stored_sql(self.copy.sql, [mask.original for mask in masks])})"
+        """The slow masks are worked out once for each value, unless no value repeats."""
+        files, values, joins = self.copy.sql, [], []
+        for number, mask in enumerate(masks):
+            value, original = mask.sql, identifier(mask.original.name)
+            if mask.treatment in ("pseudonym", "zip3") and (mask.original.name,) != self.original.state.rule.key:
+                distinct = f"SELECT DISTINCT * FROM ({replace(rows, left_out=()).stored_sql(files, [mask.original])})"
+                value, before = f"_lakezone_after_{number}", f"_lakezone_before_{number}"
+                lookup = f"SELECT {original} AS {before}, {mask.sql} AS {value} FROM ({distinct})"
+                files.database.execute(f"CREATE OR REPLACE TABLE lookup_{number} AS {lookup}")
+                joins.append(f"LEFT JOIN lookup_{number} ON {original} = {before}")
+            values.append(f"{value} AS {identifier(mask.column.name)}")
+        originals = rows.stored_sql(files, [mask.original for mask in masks])
+        return f"SELECT {', '.join(values)} FROM ({originals}) {' '.join(joins)}"
 
     def _in_own_order(self, rows: str) -> str:
         """The original's order is often that of its ids or its dates, and would give them away."""

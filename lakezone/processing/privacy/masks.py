@@ -16,6 +16,7 @@ OLDEST_AGE = 90  # which stands for 90 or over
 # The three-digit areas with 20,000 people or fewer, as the US Department of Health and Human Services lists them.
 _SMALL_ZIP_AREAS = tuple("036 059 063 102 203 556 692 790 821 823 830 831 878 879 884 890 893".split())  # noqa: SIM905
 _SHA256_BLOCK_BYTES = 64
+_PSEUDONYM_DIGITS = 32  # the first 128 bits
 _INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 
 
@@ -54,7 +55,8 @@ def build_mask(
         return Mask(TypedColumn(name, column_type), original, treatment, value)
     if treatment == "pseudonym" and is_id:
         inner = f"unhex(sha256(getvariable('inner_key') || encode({id_sql(value, column_type)})))"
-        return Mask(TypedColumn(name, "VARCHAR"), original, treatment, f"sha256(getvariable('outer_key') || {inner})")
+        hmac = f"sha256(getvariable('outer_key') || {inner})"
+        return Mask(TypedColumn(name, "VARCHAR"), original, treatment, f"left({hmac}, {_PSEUDONYM_DIGITS})")
     if treatment == "zip3" and is_id:
         return Mask(TypedColumn(name, "VARCHAR"), original, treatment, _zip3_sql(original, small_zip_areas))
     if treatment == "year" and (year or is_number):

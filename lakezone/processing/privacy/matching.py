@@ -31,7 +31,7 @@ class Matches:
 def find_matches(database: Database, rows: str, column: TypedColumn, people: Sequence[IdSet]) -> Matches:
     """Looks for people in one column of a query."""
     value, table = identifier(column.name), f"matches_{uuid4().hex}"
-    ids = f"SELECT {value} AS value, {id_sql(value, column.type)} AS id FROM ({rows})"
+    ids = f"SELECT value, {id_sql('value', column.type)} AS id FROM (SELECT DISTINCT {value} AS value FROM ({rows}))"
     found = [f"SELECT value, false AS is_exact FROM ({ids}) WHERE false"]
     found += [
         f"SELECT value, exact = {listed.encode('id')} FROM ({ids}) JOIN ({listed.query}) "
@@ -53,7 +53,7 @@ def texts_that_mention_sql(database: Database, texts: str, people: Sequence[IdSe
         f"SELECT text, array_to_string(pieces[start:stop], '') AS token FROM ({ends} FROM ({starts})) "
         f"UNION ALL SELECT text, unnest(regexp_extract_all(text, '{_FIELD}')) FROM ({texts})"
     )
-    matches = find_matches(database, f"SELECT DISTINCT token FROM ({tokens})", TypedColumn("token", "VARCHAR"), people)
+    matches = find_matches(database, tokens, TypedColumn("token", "VARCHAR"), people)
     mentions = f"SELECT text FROM ({tokens}) WHERE token IN ({matches.values_sql(with_inexact=True)})"
     return mentions if matches.count else "SELECT NULL::VARCHAR AS text WHERE false"
 

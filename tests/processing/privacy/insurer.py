@@ -116,7 +116,7 @@ class Insurer:
         return datetime.now(UTC) + self.ahead
 
     def pseudonym(self, text, key="pseudonyms"):
-        return hmac.new(self.read_key(key), text.encode(), hashlib.sha256).hexdigest()
+        return hmac.new(self.read_key(key), text.encode(), hashlib.sha256).hexdigest()[:32]
 
     def copy(self, *ids):
         """Returns the copy's rows, with these ids in place of their pseudonyms."""

@@ -1,0 +1,76 @@
+"""An erasure in a lake that release 0.1 wrote, on this machine and through Azure's storage client."""
+
+import json
+from dataclasses import replace
+
+import pytest
+
+from lakezone.processing.context import RunContext
+from lakezone.processing.job import do_work
+from lakezone.processing.job_log import DatasetLog
+from lakezone.processing.spec import Erasure, GeneralCopy, IngestDataset, IntegrationSpec, ListUse
+from lakezone.processing.storage.client import StorageClient
+from lakezone.processing.storage.folder import write_bytes
+from tests.processing.fake_services import FakeCredential, lake_url
+from tests.processing.feed import Feed, column, contract, day
+from tests.processing.helpers import OLD_LAKE, parquet_rows
+from tests.processing.ingest.test_migration import IN_AZURE, URLS, old_feed
+
+IDS = contract(column("id"))
+
+
+def run(spec, storage=None):
+    events = []
+
+    def collect(event, error):
+        if error:
+            raise error
+        events.append(event)
+
+    log = DatasetLog(spec.zone, spec.owner, "", collect)
+    do_work(spec, RunContext(storage or StorageClient(), log, read_key=lambda url: bytes(32)))
+    return events
+
+
+@pytest.mark.parametrize("has_raw", [True, False])
+@pytest.mark.parametrize("is_migrated", [True, False])
+def test_old_outputs_and_old_results_lose_the_person_and_keep_the_others(tmp_path, is_migrated, has_raw):
+    feed, people = old_feed(tmp_path / "lake", has_raw=has_raw), Feed(tmp_path / "list", IDS, list_keys=("id",))
+    if is_migrated:
+        feed.run().produce()
+    people.deliver(1, (1,), header="id").run()
+    feed.configure(erase=Erasure(ListUse("list", str(people.enriched), "id", "id"), "key"))
+
+    run(IntegrationSpec("sales", "crm", (feed.dataset,)))
+
+    assert feed.rows("id", "amount") == feed.produce() == [(2, 20), (3, 30)]
+    old_rows = parquet_rows(*sorted(feed.error.glob("_before_tables/*/part-*.parquet")))
+    assert [row[:2] for row in old_rows] == [(None, None), (2, 20), (None, None), (3, 30)]
+    assert len(list(feed.curated.rglob("part-*.parquet"))) == 1
+    (receipt,) = feed.metadata.glob("_erasures/*")
+    assert json.loads(receipt.read_text())["removed"]["old_output_rows"] == 2
+
+
+def test_an_archived_old_output_is_named_in_the_receipt_and_in_an_alert(services):
+    storage = StorageClient(FakeCredential)
+    services.load(OLD_LAKE)
+    run(IN_AZURE, storage)
+    for name in services.below(f"error/data/crm/general/orders/_before_tables/{day(1)}/"):
+        services.blobs[name].archived = True
+    urls = [lake_url(layer, "data/crm/general/people") for layer in ("raw", "enriched", "error", "metadata")]
+    people = IngestDataset("people", "general", "master", IDS, *urls, list_keys=("id",), is_erasure_list=True)
+    for name, content in (("ids.csv", b"id\n1\n"), ("_delivered.json", b'{"folder": "", "run": "by-hand"}')):
+        write_bytes(storage.folder(people.source), f"{day(1)}/{name}", content)
+    copy = GeneralCopy(lake_url("enriched", "data/crm/copies/orders"), (("amount", "keep"),))
+    erase = Erasure(ListUse("list", people.enriched, "id", "id"), "key")
+    orders = replace(IN_AZURE.datasets[0], erase=erase, general_copy=copy)
+
+    events = run(replace(IN_AZURE, datasets=(people, orders)), storage)
+
+    assert services.table_rows(URLS[1]) == [(2, 20), (3, 30)]
+    assert services.table_rows(copy.url) == [(20,), (30,)]
+    assert [event["cause"] for event in events if event["lakezone"] == "held"] == [
+        "1 archived old outputs may hold erased people. Rehydrate or delete them."
+    ]
+    (receipt,) = services.below("metadata/data/crm/general/orders/_erasures/")
+    assert "old outputs" in storage.folder(URLS[3]).read(receipt.partition("orders/")[2]).decode()
