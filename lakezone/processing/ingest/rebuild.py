@@ -14,7 +14,7 @@ from lakezone.processing.tables.upkeep import expire_rows
 
 from .attempts import MAX_KILLS, OUT_OF_RESOURCES, REBUILD
 from .kept_rows import KeptRows
-from .losses import count_lost_rows, count_rows_of
+from .losses import count_lost_rows, count_rejected_keys_with_no_row, count_rows_of, count_rows_with_values
 from .publisher import SHRUNK, DatasetIngestion, Publisher
 from .raw_layout import find_in_raw
 from .reading import is_appended, merge_rule, reading_settings
@@ -27,6 +27,8 @@ def reason_to_rebuild(ingestion: DatasetIngestion) -> str:
     dataset, state, arrivals = ingestion.dataset, ingestion.table.state, ingestion.arrivals
     if state.rebuild != dataset.rebuild:
         return f"`rebuild` is {dataset.rebuild}"
+    if state.rule.view != merge_rule(dataset).view:
+        return "the dataset's view has changed"
     if state.rule != merge_rule(dataset, state.rule):
         return "the dataset's kind, primary key or `changes` has changed"
     if retyped := [column for column in contract_columns(dataset.contract) if column not in state.columns]:
@@ -79,6 +81,7 @@ class _Rebuild:
         self._is_asked_for = self._state.rebuild != self._dataset.rebuild
         self._may_lose_rows = self._is_asked_for and f"rebuild={self._dataset.rebuild}" in self._dataset.accept
         self._old_rows, self._old_rule = self._table.rows(), self._state.rule
+        self._withdrawn: list[str] = []  # discarded or changed, after a whole delivery that left older rows in place
 
     def run(self) -> None:
         dataset, table, state = self._dataset, self._table, self._state
@@ -94,6 +97,7 @@ class _Rebuild:
         readable = self._after_lost_ones_that_need_order(names, readable)
         superseded = self._superseded(names, readable)
         readable = [name for name in readable if name not in superseded]
+        withdraws_a_whole = any(state.deliveries[name].is_whole for name in self._withdrawn)
         earlier = {name: state.deliveries.pop(name) for name in readable}
         kept = [name for name in names if name not in earlier and state.deliveries[name].status == "published"]
         self._check_discards([name for name in kept if name not in superseded])
@@ -109,10 +113,13 @@ class _Rebuild:
 
         if unread := [name for name in readable if name in self._ingestion.unreadable]:
             raise HoldError(f"{unread[0]} could not be read. {self._ingestion.unreadable[unread[0]]}")
+        kept_rows.check_new_view()
         if dataset.kind != "master":
             with_losses = (name for name in readable if publisher.loses_rows(name))
             self._check_losses([name for name in with_losses if not self._is_judged_anew(name)], earlier)
             self._check_rows(earlier, corrected)
+            if self._withdrawn:
+                self._check_rejected_keys(withdraws_a_whole)
             if state.rule != self._old_rule and (lost := kept_count - count_rows_of(table, kept)):
                 self._refuse(f"{lost} rows that raw no longer has would be replaced or deleted by others.")
         elif not state.snapshot:
@@ -142,23 +149,51 @@ class _Rebuild:
     def _superseded(self, names: list[str], readable: list[str]) -> set[str]:
         """Returns the deliveries before a whole one that was read under today's contract, if some of them were not.
 
-        They may lack a column that is required now. It rejected no row, so it left none of theirs in the table.
+        They may lack a column that is required now. It left rows of theirs only for the keys that it rejected. Those
+        are kept if they do lack such a column, since no reading of their deliveries could give them again.
         """
         dataset, state, settings = self._dataset, self._state, reading_settings(self._dataset)
-        if not self._old_rule.key or self._old_rule.order_by or state.needs_replay:
+        if not self._old_rule.key or self._old_rule.order_by or self._old_rule.view or state.needs_replay:
             return set()
-        has_old_settings = False
+        has_old_settings, before_one_with_rejections = False, []
         for index, name in enumerate(names):
             entry = state.deliveries[name]
             if entry.status != "published" or not (facts := entry.facts):
                 continue
             if name in dataset.discard or self._ingestion.arrivals.has_changed(name, entry):
                 break  # the verdicts on later ones may change
-            is_complete = entry.is_whole and facts.rows_accepted == facts.rows_read and name in readable
-            if is_complete and facts.settings == settings and has_old_settings:
-                return set(names[:index])
+            if entry.is_whole and name in readable and facts.settings == settings and has_old_settings:
+                if facts.rows_accepted == facts.rows_read:
+                    return set(names[:index])
+                before_one_with_rejections = before_one_with_rejections or names[:index]
             has_old_settings |= facts.settings != settings
-        return set()
+        if not (before_one_with_rejections and self._can_keep_rows_of(before_one_with_rejections)):
+            return set()
+        self._withdrawn = [name for name in names if self._is_withdrawn(name)]
+        return set(before_one_with_rejections)
+
+    def _can_keep_rows_of(self, deliveries: list[str]) -> bool:
+        """Says whether the key is as it was, and each row of these deliveries lacks a column that is required now."""
+        contract, state = self._dataset.contract, self._state
+        key_columns = {column for column in contract_columns(contract) if column.name in self._old_rule.key}
+        if merge_rule(self._dataset, state.rule) != self._old_rule or not key_columns <= set(state.columns):
+            return False
+        required = [column.name for column in contract.properties if column.required]
+        return not count_rows_with_values(self._table, deliveries, required)
+
+    def _is_withdrawn(self, name: str) -> bool:
+        entry, arrivals = self._state.deliveries[name], self._ingestion.arrivals
+        return entry.status == "published" and (name in self._dataset.discard or arrivals.has_changed(name, entry))
+
+    def _check_rejected_keys(self, had_whole: bool) -> None:
+        """Refuses to take a delivery back if it may have replaced or deleted one of the rows that were to be kept."""
+        changes = self._old_rule.changes
+        may_have_deleted = had_whole or bool(changes and changes.deleted_when)
+        if lost := count_rejected_keys_with_no_row(self._table, None if may_have_deleted else self._old_rows):
+            self._refuse(
+                f"{self._withdrawn[0]} may have replaced the last good rows of {lost} keys, whose later rows were "
+                "rejected. Those rows lack a column that is required now."
+            )
 
     def _is_judged_anew(self, name: str) -> bool:
         """Says whether a whole delivery is held only by comparison with others, of which some have come or gone."""
@@ -228,7 +263,7 @@ class _Rebuild:
         table, state = self._table, self._state
         current = {column.name for column in state.columns}
         dropped = [name for name, _ in self._old_rows.columns if name in state.former_columns and name not in current]
-        if dropped and not self._is_asked_for:
+        if dropped and not self._is_asked_for and state.rule.view == self._old_rule.view:
             raise HoldError(
                 f"it would drop the former column {dropped[0]!r}. List column={dropped[0]} in `discard`, or name it "
                 "in the `renamedFrom` of the property that took its place."
