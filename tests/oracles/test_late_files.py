@@ -17,6 +17,8 @@ DATASETS = {
     "plain": {},
     "hourly": {"partition": "hourly"},
     "prompt": {"schedule": SCHEDULE | {"look_back": "0m"}},
+    "bare": {"contract": None, "schedule": {"every": "1h", "start": SCHEDULE["start"]}},
+    "bare_list": {"contract": None, "kind": "master", "schedule": {"every": "1h", "start": SCHEDULE["start"]}},
     "manual": {"schedule": None},
     "list": {"kind": "master"},
     "parts": {"kind": "master", "snapshot": "folder"},
@@ -32,15 +34,20 @@ class SourceRuns(Runs):
     """Adds what Microsoft documents of a listing by time, and of a copy's output."""
 
     can_list = True
+    has_failed_to_list = False
+    longest_listing = 1000  # stands for the limit of 4 MB
 
     def _act(self, activity):
         settings, before = activity["typeProperties"], len(self.files)
         if end := settings.get("storeSettings", {}).get("modifiedDatetimeEnd"):
-            if not self.can_list:
-                raise Failed
             folder, end = self._place(settings["dataset"]), datetime.fromisoformat(end)
             names = [name for name in self.under(f"{folder}/") if "/" not in name]
-            older = [name for name in names if datetime.fromisoformat(self.files[f"{folder}/{name}"].changed) < end]
+            start = datetime.fromisoformat(settings["storeSettings"]["modifiedDatetimeStart"])
+            times = {name: datetime.fromisoformat(self.files[f"{folder}/{name}"].changed) for name in names}
+            older = [name for name, time in times.items() if start <= time < end]
+            if not self.can_list or len(older) > self.longest_listing:
+                self.has_failed_to_list = True
+                raise Failed
             return {"childItems": [{"name": name, "type": "File"} for name in older]}
         output = super()._act(activity)
         return {"filesWritten": len(self.files) - before} if activity["type"] == "Copy" else output
@@ -66,7 +73,7 @@ class Source:
     def until(self, end):
         while self.windows_run < end:
             self.windows_run += 1
-            assert self.window(self.windows_run) or not self.runs.can_list
+            assert self.window(self.windows_run) or self.runs.has_failed_to_list
         return self
 
     def by_hand(self, time):
@@ -190,6 +197,40 @@ def test_a_file_behind_the_look_back_raises_an_alert_and_a_run_by_hand_fetches_i
     assert files.put("c.csv", 6.2, (5, 55)).until(9).table() == [(1, 11), (5, 55), (7, 70)]
     assert not files.feed.events("missed", "files")
     files.assert_a_rebuild_agrees()
+
+
+@pytest.mark.parametrize("hindrance", ["as many files are removed", "the folder is too large to list"])
+def test_a_file_that_is_days_late_raises_an_alert_though(source, hindrance):
+    files = source("plain").put("a.csv", 0.5, (1, 10)).put("b.csv", 2.5, (2, 20)).put("c.csv", 4.5, (3, 30))
+    for number in range(6):
+        files.put(f"old-{number}.csv", -900, (9, 90))
+    files.put("leaves-the-recent-ones-at-midnight.csv", -130, (9, 90))
+    if "large" in hindrance:
+        files.runs.longest_listing = 5
+    assert files.until(5).table() and not files.feed.events("missed", "files")
+
+    files.put("late.csv", -70, (5, 50)).remove("old-0.csv").until(7).table()
+
+    assert files.feed.events("missed", "files") == [1]
+
+
+def test_with_no_contract_a_late_file_fails_one_run_and_nothing_is_copied_twice(source):
+    files = source("bare").put("old.csv", -900, (9, 90)).put("a.csv", 0.5, (1, 10)).put("b.csv", 1.5, (2, 20)).until(2)
+    files.remove("old.csv").put("late.csv", 0.6, (3, 30)).put("c.csv", 2.5, (4, 40))
+
+    assert not files.window(3) and "LoadTS=20260601210000/_delivered.json" in files.in_raw()
+    assert files.window(3), "which is the trigger's retry"
+
+    files.until(7).put("ancient.csv", -5000, (5, 50))
+    assert sorted(path[-5:] for path in files.in_raw() if path.endswith(".csv")) == ["a.csv", "b.csv", "c.csv"]
+    assert not files.window(8)
+    assert any(path.endswith("late.csv") for path in files.by_hand(8.5).in_raw()) and files.window(9)
+
+
+def test_with_no_contract_a_master_is_still_copied_once_a_day(source):
+    files = source("bare_list").put("eu.csv", 0.5, (1, 10)).until(2).put("late.csv", -99, (2, 20)).until(7)
+
+    assert [path for path in files.in_raw() if "late" in path] == ["LoadTS=20260602000000/late.csv"]
 
 
 def test_a_run_by_hand_brings_back_no_deleted_key_and_wins_no_tie(source):

@@ -80,10 +80,10 @@ def test_half_of_a_file_that_changed_during_the_copy_is_not_delivered(runs):
     assert delivered(runs, "raw/data/erp/general/ledger/year=2027/month=01/day=31/hour=23") == {"a/first.csv": "1"}
 
 
-def test_an_empty_window_leaves_nothing(runs):
+def test_an_empty_window_leaves_no_delivery(runs):
     assert runs.run("copy_erp__ledger", windowStart="2028-01-01T00:00:00Z", windowEnd="2028-01-01T01:00:00Z")
 
-    assert runs.under("raw/") == {}
+    assert not [path for path in runs.under("raw/") if "/_counted/" not in path]
 
 
 def deliveries(runs):

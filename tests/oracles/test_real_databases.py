@@ -227,3 +227,24 @@ def test_the_lakes_tables_follow_the_sources(shop, project):
     assert shop.runs.window("2026-06-01T12:00")
     assert shop.run_jobs() == ["missed"]
     shop.assert_equal()
+
+
+def test_the_lake_follows_a_database_that_is_restored(shop, project):
+    run = shop.database.run
+    project.set(CLAIMS, defaults={"compare_every": "7d"})
+    run("INSERT INTO note VALUES (1, 'old', '2020-01-01 10:00:00')")
+    for key in (1, 2):
+        run(shop.insert_sql(key, "2020-02-29 12:00:00"))
+    run(f"CREATE TABLE backup AS SELECT * FROM {shop.claim}")
+    shop.deploy()
+    assert shop.runs.window("2026-06-01T01:00")
+    shop.update(1, "5", "2026-06-03 01:30:00")
+    run(shop.insert_sql(3, "2026-06-03 01:40:00"))
+    assert shop.runs.window("2026-06-03T02:00") and shop.run_jobs() == []
+
+    run(f"DELETE FROM {shop.claim}")
+    run(f"INSERT INTO {shop.claim} SELECT * FROM backup")
+    shop.update(2, "7", "2026-06-03 02:50:00")
+
+    assert shop.runs.window("2026-06-03T03:00") and shop.run_jobs() == ["missed"]
+    shop.assert_equal(has_plan=False)

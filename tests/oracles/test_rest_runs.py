@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from lakezone.cli.app import app
 from tests.processing.helpers import table_rows
-from tests.support.loopback import resolver
+from tests.support.loopback import Response, resolver
 from tests.support.paged_api import HOST, ApiRuns, PagedApi
 from tests.support.pipeline_runs import BadExpression
 from tests.support.project import Project
@@ -27,6 +27,12 @@ PAGINGS = {
     "offset/array": {"type": "offset", "rows_at": "$", "parameter": "from"},
     "page/array": {"type": "page", "rows_at": "$", "parameter": "page", "first": 1},
     "all": {"type": "none"},
+}
+WITH_NO_CONTRACT = {
+    "bare_links": LINKS,
+    "bare_cursor": PAGINGS["cursor"],
+    "bare_links_misspelt": LINKS | {"next_at": "paging.nxet"},
+    "bare_cursor_misspelt": PAGINGS["cursor"] | {"next_at": "meta.cusror"},
 }
 NAMES = [path.replace("/", "_") for path in PAGINGS]
 CONTRACT = """apiVersion: v3.1.0
@@ -60,6 +66,8 @@ def planned(tmp_path_factory):
     datasets |= {
         "master": {"path": "links", "kind": "master"},
         "misspelt": {"path": "links", "paging": LINKS | {"next_at": "paging.nxet"}},
+        **{name: {"path": "links", "contract": None, "paging": paging} for name, paging in WITH_NO_CONTRACT.items()},
+        "never_full": {"path": "links", "since": since, "full_copy_every": "never"},
         "compared": {"path": "links", "since": since, "full_copy_every": "3h"},
         "awkward": {
             "path": f"{AWKWARD}/all",
@@ -96,7 +104,7 @@ def runs(framework, planned, api):
 
 
 def run_window(runs, dataset, hour):
-    pipeline = f"copy_api__{dataset}" if dataset in (*NAMES, "misspelt") else "copy_api"
+    pipeline = f"copy_api__{dataset}" if dataset in (*NAMES, *WITH_NO_CONTRACT, "misspelt") else "copy_api"
     start, end = (f"2026-12-01T{at:02}:00:00Z" for at in (hour, hour + 1))
     return runs.run(pipeline, dataset=dataset, windowStart=start, windowEnd=end)
 
@@ -257,3 +265,43 @@ def test_a_misspelt_place_of_the_next_page_is_held(runs, planned, tmp_path):
 
     (held,) = (event for event in events if event["lakezone"] == "held")
     assert "paging.next_at" in held["cause"]
+
+
+@pytest.mark.parametrize("dataset", WITH_NO_CONTRACT)
+def test_with_no_contract_a_misspelt_place_fails_the_run_if_there_are_more_pages(runs, api, dataset):
+    assert run_window(runs, dataset, 0) == ("misspelt" not in dataset)
+    assert "misspelt" not in dataset or "@odata.nextLink" in runs.failure
+    assert run_window(runs, dataset, 0) and len(markers(runs)) == 1
+
+    api.rows = {1: api.rows[1]}
+    assert run_window(runs, dataset, 1)
+
+
+@pytest.mark.parametrize(
+    ("more", "says_more"),
+    [
+        ({"paging": {"next": {"after": "7"}}}, True),
+        ({"meta": {"page": {"next_cursor": "abc"}}}, True),
+        ({"pagination": {"has_more": True}}, True),
+        ({"has_more": True}, True),
+        ({"has_more": False, "next": None, "links": [], "meta": {"next_cursor": "", "hasMore": False}}, False),
+    ],
+)
+def test_with_no_contract_only_a_value_outside_the_rows_tells_of_more_pages(runs, api, server, more, says_more):
+    server.answer = lambda _: Response(body={"data": [{"id": 1, "next": "in a row"}], **more})
+
+    assert run_window(runs, "bare_links_misspelt", 0) != says_more
+
+
+@pytest.mark.parametrize(("dataset", "note"), [("links", "shown days late"), ("never_full", None)])
+def test_a_change_behind_the_look_back_comes_within_a_week_and_no_row_is_deleted(
+    runs, api, planned, tmp_path, dataset, note
+):
+    assert run_window(runs, dataset, 0)
+    api.rows[1]["note"] = "shown days late"
+    del api.rows[2]
+
+    pipeline = "copy_api__links" if dataset == "links" else "copy_api"
+    assert runs.run(pipeline, dataset=dataset, windowStart="2026-12-08T00:00:00Z", windowEnd="2026-12-08T01:00:00Z")
+
+    assert tables_after_the_job(runs, planned[0], tmp_path, dataset)[0][:2] == [(1, note), (2, None)]

@@ -71,7 +71,7 @@ def test_a_failing_table_fails_the_run_and_neither_stops_nor_repeats_the_others(
     runs.write_once, runs.fail_on = "raw-locked/", "[Claim]"
     assert not runs.window("2027-01-01T01:00")
     assert (len(runs.markers("claim")), len(runs.markers("plan"))) == (0, 1)
-    assert any("/claim/" in path for path in runs.files) == (owner == "locked")
+    assert any("/claim/LoadTS=" in path for path in runs.files) == (owner == "locked")
 
     runs.fail_on = None
     assert runs.window("2027-01-01T01:00", at="2027-01-01T01:25")
@@ -104,6 +104,49 @@ def test_a_run_by_hand_copies_whole_and_takes_no_windows_place(runs):
     assert copied(runs) == {"Claim": "2027-01-01T00:00:00", "Plan": "whole"}
     assert runs.run_tables("2026-12-01T00:00:00Z")
     assert copied(runs) == {"Claim": "whole", "Plan": "whole"}
+
+
+@pytest.fixture(scope="module")
+def other_plan(tmp_path_factory):
+    project = with_database(Project(tmp_path_factory.mktemp("other") / "project"))
+    return project.set(CLAIMS, datasets={"claim": {"table": "old.Claim"}}).plan()
+
+
+@pytest.mark.parametrize("is_by_hand", [False, True])
+def test_a_table_that_is_switched_back_is_copied_whole_once(framework, runs, other_plan, is_by_hand):
+    other = TableRuns(framework, other_plan, "claims")
+    other.files = runs.files
+    runs.window("2027-01-01T01:00")
+    assert other.run_tables("2027-01-01T01:30:00Z") if is_by_hand else other.window("2027-01-01T02:00")
+
+    assert runs.window("2027-01-01T02:00", at="2027-01-01T02:30") and copied(runs)["Claim"] == "whole"
+    assert runs.window("2027-01-01T03:00") and copied(runs)["Claim"] == "2027-01-01T01:00:00"
+
+
+def test_a_table_that_has_lost_changes_is_copied_whole_at_most_once_a_day(runs):
+    def is_whole(window, changed_rows):
+        runs.changed_rows = changed_rows
+        assert runs.window(window)
+        return copied(runs)["Claim"] == "whole"
+
+    assert is_whole("2027-01-01T01:00", 9)
+    assert not is_whole("2027-01-02T02:00", 9) and not is_whole("2027-01-02T03:00", 10)
+    assert "2026-12-31T23:00:00" in runs.counts[-1] and len(runs.counts) == 3
+
+    runs.changed_rows, runs.fail_on = 9, "[Claim]"
+    assert not runs.window("2027-01-02T06:00")
+    runs.fail_on = None
+    assert is_whole("2027-01-02T07:00", 11), "though the count has recovered since the copy failed"
+
+    assert not is_whole("2027-01-02T08:00", 5) and is_whole("2027-01-03T08:00", 6)
+    assert not is_whole("2027-01-04T09:00", 6)
+
+
+@pytest.mark.parametrize("owner", ["locked", "org"])
+def test_nothing_is_counted_with_no_comparisons_or_in_salesforce(framework, plan, owner):
+    runs = TableRuns(framework, plan, owner)
+
+    assert runs.window("2027-01-01T01:00") and not runs.counts
 
 
 @pytest.mark.parametrize("text", ["x' OR 1=1 --", "2027-01-01T02:00:00Z' OR '1'='1", "../plan"])

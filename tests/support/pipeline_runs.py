@@ -105,7 +105,9 @@ class Runs:
             place = self._place(settings["dataset"])
             children = {path.partition("/")[:2] for path in self.under(f"{place}/")}
             items = [{"name": name, "type": "Folder" if more else "File"} for name, more in sorted(children)]
-            return {"exists": place in self.files or bool(items), "childItems": items}
+            exists = place in self.files or bool(items)
+            is_absent = "exists" in settings["fieldList"] and not exists
+            return {"exists": False} if is_absent else {"exists": exists, "childItems": items}
         if activity["type"] == "WebActivity" and settings["method"] == "PUT":
             assert " " not in settings["url"] and not urlsplit(settings["url"]).fragment
             path = unquote(urlsplit(settings["url"]).path[1:])

@@ -13,19 +13,19 @@ from tests.support.pipeline_runs import Failed, Runs
 class TableRuns(Runs):
     """`answer` takes a query, and returns the names of its columns and its rows."""
 
-    def __init__(self, framework, plan, owner, answer=lambda _: (["id"], [])):
+    def __init__(self, framework, plan, owner, answer=None):
         super().__init__(framework, plan)
-        self._owner, self._answer = owner, answer
+        self._owner, self._answer = owner, answer or (lambda _: (["id"], []))
+        self.changed_rows = 0  # what a count gives if there is no database
+        self._count = answer or (lambda _: (["total"], [(self.changed_rows,)]))
+        self.counts = []  # the query of each
         self.sources = []  # of each copy
         self.fail_on = None  # copies fail halfway while their query holds this text
         self._started = []
 
     @property
     def queries(self):
-        return [
-            source.get("query") or source.get("sqlReaderQuery") or source["oracleReaderQuery"]
-            for source in self.sources
-        ]
+        return list(map(_query_of, self.sources))
 
     def window(self, end, at=None):
         """Runs the owner's one trigger for a window, by default 15 minutes after its end."""
@@ -70,6 +70,10 @@ class TableRuns(Runs):
             assert settings["waitOnCompletion"]
             self._started.append((settings["pipeline"]["referenceName"], settings["parameters"]))
             return {}
+        if activity["type"] == "Lookup":
+            self.counts.append(_query_of(settings["source"]))
+            names, rows = self._count(self.counts[-1])
+            return {"firstRow": dict(zip(names, rows[0], strict=True))}
         if activity["type"] != "Copy":
             return super()._act(activity)
         self.sources.append(settings["source"])
@@ -78,6 +82,10 @@ class TableRuns(Runs):
             self._write(target, b"PAR1")
             raise Failed
         return self._write(target, _as_the_sink_writes(*self._answer(self.queries[-1])))
+
+
+def _query_of(source):
+    return source.get("query") or source.get("sqlReaderQuery") or source["oracleReaderQuery"]
 
 
 def _written(moment):

@@ -30,6 +30,9 @@ class Marker(BaseModel):
     series: str = Field(default="", max_length=64)
     files_before: int | None = None
     files_through: int | None = None
+    # The same, of only the files of the last few days.
+    recent_before: int | None = None
+    recent_through: int | None = None
 
 
 def read_marker(source: StorageFolder, marker: StorageEntry) -> Marker:

@@ -14,11 +14,16 @@ def files_too_late(state: TableState) -> dict[str, int]:
     for name, entry in state.in_order():
         if not (entry.facts and (counts := entry.facts.file_counts)):
             continue
-        is_comparable = last and last.series == counts.series and last.through is not None
-        if last and is_comparable and (more := (counts.before or 0) - (last.through or 0)) > 0:
-            found[name] = more
+        if last and last.series == counts.series:
+            more = max(_rise(last.through, counts.before), _rise(last.recent_through, counts.recent_before))
+            if more > 0:
+                found[name] = more
         last = counts
     return found
+
+
+def _rise(earlier: int | None, later: int | None) -> int:
+    return 0 if earlier is None or later is None else later - earlier
 
 
 def missed_events(record: DeliveryRecord, change_column: str | None) -> Iterator[dict[str, object]]:

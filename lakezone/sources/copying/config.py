@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import BeforeValidator
 
 from lakezone.config.section import Section
+from lakezone.config.source_values import minutes
 from lakezone.config.sources import DatasetConfig, SourceConfig
 from lakezone.config.validators import BadValue, from_text, one_of
 from lakezone.core.problems import quoted
@@ -34,6 +35,16 @@ class FileKeys(Section):
 
 def snapshot_of(dataset: DatasetConfig) -> SnapshotName | None:
     return dataset.snapshot if isinstance(dataset, FileKeys) else None
+
+
+def minutes_or_never(least: int) -> BeforeValidator:
+    """Validates a length of time as `minutes` does, or the word `never`."""
+    period = minutes(least)
+
+    def parse(text: str) -> int | str:
+        return "never" if text.lower() == "never" else period.func(text)  # pyright: ignore[reportCallIssue]
+
+    return from_text(parse, {"type": "string"})
 
 
 def host_url(scheme: str, default_port: int | None = None) -> BeforeValidator:

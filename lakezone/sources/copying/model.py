@@ -3,23 +3,30 @@
 import math
 from collections.abc import Iterable
 
-from lakezone.config.sources import DatasetConfig
+from lakezone.config.sources import DatasetConfig, ScheduleConfig
 from lakezone.core.naming import factory_object_name
 from lakezone.model.ingestion import DatasetModel
 
 from .config import snapshot_of
 
-DEFAULT_LOOK_BACK = 24 * 60  # minutes
+# In minutes.
+_LOOK_BACK_FOR_FILES, _LOOK_BACK_FOR_ROWS = 24 * 60, 60
+
+
+def row_look_back(schedule: ScheduleConfig | None) -> int:
+    """Returns by how many minutes a window that asks a database or an API for changed rows starts early."""
+    return _LOOK_BACK_FOR_ROWS if not schedule or schedule.look_back is None else schedule.look_back
 
 
 def look_back_minutes(config: DatasetConfig) -> int:
     """Returns how much later a window is copied again, rounded up to whole windows.
 
     With no contract there is none by default, since no job would tell the readers of raw which files are repeats.
+    A whole folder needs no such job: each of its deliveries takes the place of the one before.
     """
     if not (schedule := config.schedule):
         return 0
-    default = DEFAULT_LOOK_BACK if config.contract else 0
+    default = _LOOK_BACK_FOR_FILES if config.contract or copies_whole_folder(config) else 0
     wanted = default if schedule.look_back is None else schedule.look_back
     return math.ceil(wanted / schedule.every) * schedule.every
 

@@ -22,8 +22,8 @@ def copied_whole(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[str]:
     """Tells which tables the next run copies whole because they are new, or have a new query."""
     before = {(owner.zone, owner.owner): tables for owner, tables in _table_lists(base.graph)}
     for owner, tables in _table_lists(head.graph):
-        known = {(table["folder"], table["notes"]) for table in before.get((owner.zone, owner.owner), ())}
-        if names := [table["name"] for table in tables if (table["folder"], table["notes"]) not in known]:
+        known = {(table["folder"], table["version"]) for table in before.get((owner.zone, owner.owner), ())}
+        if names := [table["name"] for table in tables if (table["folder"], table["version"]) not in known]:
             yield f"The next run of {owner.zone}/{owner.owner} copies these tables whole: {first_few(names)}."
 
 

@@ -1,23 +1,22 @@
 """The keys of a source of tables, and those of its datasets."""
 
 import re
-from typing import Annotated, Any, ClassVar, Literal
+from typing import Annotated, ClassVar, Literal
 from zoneinfo import ZoneInfo
 
 from pydantic import Field
 
 from lakezone.config.section import Section
-from lakezone.config.source_values import minutes
 from lakezone.config.validators import BadValue, from_text, one_of, whole_number
 from lakezone.config.values import Text
 from lakezone.core.problems import quoted
 from lakezone.sources.copying import CopiedSourceConfig
+from lakezone.sources.copying.config import minutes_or_never
 
 from .table_names import usual_spelling
 
 TlsName = Literal["verified", "unverified"]
 
-_COMPARISON_PERIOD = minutes(60)
 _CONNECTION_TEXT = r"""[^;='"@\x00-\x1f][^;='"{\x00-\x1f]{0,127}"""
 
 
@@ -45,10 +44,6 @@ def _time_zone(text: str) -> str:
         raise BadValue(f"{quoted(text)} is not a time zone", "use UTC, or a name such as America/Chicago") from None
 
 
-def _period_or_never(text: str) -> Any:
-    return "never" if text.lower() == "never" else _COMPARISON_PERIOD.func(text)  # pyright: ignore[reportCallIssue]
-
-
 Port = Annotated[int, whole_number(1, 65535)]
 ConnectionText = Annotated[str, from_text(_connection_text)]
 
@@ -62,7 +57,7 @@ class TableKeys(Section):
     """The table's column that has the time of each row's last change. Without one, set `kind: master`."""
     watermark_timezone: Annotated[str, from_text(_time_zone)] | None = None
     """The zone of a watermark that has no offset, such as `UTC`. If it is unknown, each window takes 12 hours more."""
-    compare_every: Annotated[int | Literal["never"], from_text(_period_or_never, {"type": "string"})] = 7 * 24 * 60
+    compare_every: Annotated[int | Literal["never"], minutes_or_never(60)] = 7 * 24 * 60
     """How often a table with a watermark is copied whole, to find deleted rows: from `1h` to `31d`, or `never`."""
 
 

@@ -22,6 +22,9 @@ class QueryDialect(ABC):
 
     has_aliases: ClassVar[bool] = True
 
+    can_count: ClassVar[bool] = True
+    """Whether a query can have COUNT(*)."""
+
     is_null: ClassVar[str] = "IS NULL"
 
     has_only_instants: ClassVar[bool] = False

@@ -10,15 +10,15 @@ from lakezone.contracts.contract import Contract
 from lakezone.core.naming import digest, factory_object_name
 from lakezone.model.ingestion import DatasetModel
 from lakezone.model.jobs import ValidatedDataset
+from lakezone.sources.copying.model import row_look_back
 
 from .config import TableKeys
 from .dialect import QueryDialect
-from .query import select_all, window_filter
-from .watermarks import look_back, minutes_of_reach, watermark_column
+from .query import count_all, select_all, window_filter
+from .watermarks import minutes_of_reach, watermark_column
 
 # Azure allows a pipeline 200 KB. Its activities take the rest.
-MAX_TABLE_LIST_BYTES = 180_000
-NOTES_FOLDER = "_copied"
+MAX_TABLE_LIST_BYTES = 170_000
 TABLES_VARIABLE, DATASETS_PARAMETER = "tables", "datasets"
 
 _NEVER = 1000 * 365 * 24 * 60  # minutes
@@ -48,15 +48,16 @@ def _entry(dataset: DatasetModel, contract: Contract, dialect: QueryDialect, add
         before_time, after_time = window_filter(watermark, dialect)
         reach = minutes_of_reach(keys, schedule, watermark, dialect)
         # The job takes a row as missed only if the next window would not have brought it.
-        keys_if_whole = f',"whole":true,"look_back_minutes":{schedule.delay + max(reach, look_back(schedule))}'
+        keys_if_whole = f',"whole":true,"look_back_minutes":{schedule.delay + max(reach, row_look_back(schedule))}'
         whole_every = max(schedule.every, _NEVER if keys.compare_every == "never" else keys.compare_every)
-    # A new query has no notes yet, so the table is copied whole. That fills in a new column.
-    version = digest(address, select, before_time, after_time)
+    is_counted = watermark and keys.compare_every != "never" and dialect.can_count
     return {
         "name": dataset.name,
         "folder": dataset.folder,
-        "notes": f"{NOTES_FOLDER}/{version}",
+        # After a change to this, the table is copied whole. That fills in a new column.
+        "version": digest(address, select, before_time, after_time),
         "select": select,
+        "count": count_all(keys.table or "", dialect) if is_counted else "",
         "beforeTime": before_time,
         "afterTime": after_time,
         "keysIfWhole": keys_if_whole,

@@ -13,6 +13,8 @@ from .watermarks import is_instant
 _REFUSED_BY_PARQUET = ",;{}()="
 _TO_FULL_WIDTH = {ord(character): ord(character) + 0xFEE0 for character in _REFUSED_BY_PARQUET}
 
+COUNT_COLUMN = "total"
+
 
 def table_sql(table: str, dialect: QueryDialect) -> str:
     return ".".join(map(dialect.quote, name_parts(table)))
@@ -22,6 +24,12 @@ def select_all(table: str, contract: Contract, dialect: QueryDialect) -> str:
     """Returns the query for every row. A column that the contract lacks never leaves the source."""
     columns = ", ".join(_selected(column, dialect) for column in contract.properties)
     return f"SELECT {columns} FROM {table_sql(table, dialect)}"
+
+
+def count_all(table: str, dialect: QueryDialect) -> str:
+    """Returns the query for the number of rows."""
+    count = dialect.value("COUNT(*)", Property(COUNT_COLUMN, COUNT_COLUMN, "integer"))
+    return f"SELECT {count} AS {dialect.quote(COUNT_COLUMN)} FROM {table_sql(table, dialect)}"
 
 
 def window_filter(watermark: Property, dialect: QueryDialect) -> tuple[str, str]:

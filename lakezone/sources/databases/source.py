@@ -22,7 +22,7 @@ from lakezone.model.ingestion import IntegrationOutline
 from lakezone.model.needs import FactoryEndpoint, Needs, combined
 
 from . import checks, model
-from .config import DatabaseConfig, TableKeys, TableSourceConfig
+from .config import DatabaseConfig, PasswordDatabaseConfig, TableKeys, TableSourceConfig
 from .dialect import QueryDialect
 from .query import table_sql
 from .table_names import name_parts
@@ -37,11 +37,13 @@ if TYPE_CHECKING:
 
 TableConfigT = TypeVar("TableConfigT", bound=TableSourceConfig)
 DatabaseConfigT = TypeVar("DatabaseConfigT", bound=DatabaseConfig)
+PasswordConfigT = TypeVar("PasswordConfigT", bound=PasswordDatabaseConfig)
 
 
 class TableSource(Source[TableConfigT]):
     """Gives an integration two pipelines that copy all its tables into raw, and a trigger for each schedule."""
 
+    brings_files = False
     dataset_keys = TableKeys
     path_key = "table"
 
@@ -171,6 +173,14 @@ class DatabaseSource(TableSource[DatabaseConfigT]):
             return needs
         endpoint = FactoryEndpoint(f"source-{digest(server_id.lower())}", self.endpoint_group, outside_id=server_id)
         return combined([needs, Needs(factory_endpoints=(endpoint,))])
+
+
+class PasswordDatabaseSource(DatabaseSource[PasswordConfigT]):
+    """A database that is read as one of its own users."""
+
+    def access_step(self, config: PasswordConfigT, tables: Sequence[str], identity: str) -> str:
+        grants = self.dialect.grants(tables, self.dialect.quote(config.user))
+        return f"Ask the owner of {config.host} to run this in database {config.database}: {grants}"
 
 
 def _address(source: SourceFacts) -> str:

@@ -6,11 +6,10 @@ from zoneinfo import ZoneInfo
 
 from lakezone.config.sources import ScheduleConfig
 from lakezone.contracts.contract import Contract, Property, normalized_name
+from lakezone.sources.copying.model import row_look_back
 
 from .config import TableKeys
 from .dialect import QueryDialect
-
-DEFAULT_LOOK_BACK = 60  # minutes
 
 _DAY = 24 * 60
 _LEAST_OFFSET_OF_ANY_ZONE = -12 * 60
@@ -30,10 +29,6 @@ def is_instant(column: Property, dialect: QueryDialect) -> bool:
     return column.kind == "timestamp" and (dialect.has_only_instants or bool(column.has_offset))
 
 
-def look_back(schedule: ScheduleConfig) -> int:
-    return DEFAULT_LOOK_BACK if schedule.look_back is None else schedule.look_back
-
-
 def minutes_of_reach(keys: TableKeys, schedule: ScheduleConfig, column: Property, dialect: QueryDialect) -> int:
     """Returns how far the least watermark that a window takes is before the window's start in UTC.
 
@@ -47,7 +42,7 @@ def minutes_of_reach(keys: TableKeys, schedule: ScheduleConfig, column: Property
     else:  # a contract says UTC also when it says nothing
         offset = _LEAST_OFFSET_OF_ANY_ZONE
     has_no_time_of_day = column.kind == "date" or column.is_declared_as_date
-    return look_back(schedule) - offset + (_DAY if has_no_time_of_day else 0)
+    return row_look_back(schedule) - offset + (_DAY if has_no_time_of_day else 0)
 
 
 @cache

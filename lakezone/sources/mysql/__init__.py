@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from lakezone.core.data_origin import DataOrigin
-from lakezone.sources.databases import DatabaseSource
+from lakezone.sources.databases import PasswordDatabaseSource
 
 from .config import MySqlSourceConfig
 from .dialect import MySqlDialect
@@ -17,7 +16,7 @@ if TYPE_CHECKING:
     from lakezone.sources.databases.resources import TableConnector
 
 
-class MySqlSource(DatabaseSource[MySqlSourceConfig]):
+class MySqlSource(PasswordDatabaseSource[MySqlSourceConfig]):
     type = "mysql"
     title = "MySQL"
     config = MySqlSourceConfig
@@ -32,10 +31,6 @@ class MySqlSource(DatabaseSource[MySqlSourceConfig]):
         is_in_azure = config.host.endswith(".mysql.database.azure.com")
         name = "/".join((f"mysql://{config.host}", config.database, *table))
         return DataOrigin(table[-1], name, "azure_mysql_table" if is_in_azure else "mysql_table")
-
-    def access_step(self, config: MySqlSourceConfig, tables: Sequence[str], identity: str) -> str:
-        grants = self.dialect.grants(tables, self.dialect.quote(config.user))
-        return f"Ask the owner of {config.host} to run this in database {config.database}: {grants}"
 
     def connector(self, config: MySqlSourceConfig, ingestion: IngestionRef) -> TableConnector:
         from .resources import connector

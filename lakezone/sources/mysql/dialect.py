@@ -19,7 +19,7 @@ class MySqlDialect(QueryDialect):
             in_utc = f"{_EPOCH} + INTERVAL (UNIX_TIMESTAMP({column}) * 1000000) MICROSECOND"
             # A zero date stays as it is, so that its row is rejected, and is not given the year 1970.
             return f"CONCAT(IF(YEAR({column}) = 0, {column}, {in_utc}), 'Z')"
-        if wanted.kind in ("decimal", *TEMPORAL_KINDS, *JSON_KINDS):
+        if wanted.kind in ("decimal", *TEMPORAL_KINDS, *JSON_KINDS) or wanted.is_converted_to_text:
             return f"CAST({column} AS CHAR)"
         return column
 

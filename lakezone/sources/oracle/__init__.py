@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from lakezone.core.data_origin import DataOrigin
-from lakezone.sources.databases import DatabaseSource
+from lakezone.sources.databases import PasswordDatabaseSource
 
 from .config import OracleSourceConfig
 from .dialect import OracleDialect
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from lakezone.sources.databases.resources import TableConnector
 
 
-class OracleSource(DatabaseSource[OracleSourceConfig]):
+class OracleSource(PasswordDatabaseSource[OracleSourceConfig]):
     type = "oracle"
     title = "Oracle"
     config = OracleSourceConfig

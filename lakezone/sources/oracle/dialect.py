@@ -26,7 +26,7 @@ class OracleDialect(QueryDialect):
             return f"TO_CHAR({column})"
         if wanted.kind == "float":
             return f"CAST({column} AS BINARY_DOUBLE)"
-        if wanted.kind in TEMPORAL_KINDS:
+        if wanted.kind in TEMPORAL_KINDS or wanted.is_converted_to_text:
             # JSON has ISO 8601, with an offset if the column has one. No format of TO_CHAR suits every type of time.
             return f"JSON_VALUE(JSON_ARRAY({column}), '$[0]')"
         return column

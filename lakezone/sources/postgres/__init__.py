@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from lakezone.core.data_origin import DataOrigin
-from lakezone.sources.databases import DatabaseSource
+from lakezone.sources.databases import PasswordDatabaseSource
 
 from .config import PostgresSourceConfig
 from .dialect import PostgresDialect
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from lakezone.sources.databases.resources import TableConnector
 
 
-class PostgresSource(DatabaseSource[PostgresSourceConfig]):
+class PostgresSource(PasswordDatabaseSource[PostgresSourceConfig]):
     type = "postgres"
     title = "PostgreSQL"
     config = PostgresSourceConfig

@@ -110,6 +110,8 @@ def _dataset_faults(config: RestSourceConfig, location: SourceLocation, name: st
         yield Fault((*path, "paging"), "is required", fix, related=(location.path("source", "paging"),))
 
     for key in ("since", "full_copy_every"):
+        if getattr(keys, key) == "never":
+            continue
         if getattr(keys, key) and dataset.kind == "master":
             message = "does not apply: master data is copied whole"
             yield Fault((*path, key), message, f"remove it, or write `{key}: null` if it comes from `defaults`")

@@ -11,6 +11,7 @@ from lakezone.config.source_values import FactoryText, minutes
 from lakezone.config.validators import matching, one_of, whole_number
 from lakezone.config.values import Flag
 from lakezone.sources.copying import CopiedSourceConfig
+from lakezone.sources.copying.config import minutes_or_never
 
 from .values import TIME_PLACE, Address, HeaderName, Headers, JsonPlace, ParameterName, Query, TimeTemplate
 
@@ -60,8 +61,8 @@ class RestKeys(Section):
     """For a REST API: how this dataset is paged, if not as the source says."""
     since: SinceConfig | None = None
     """For a REST API: how to ask for a window's changes. Without it, every window copies all the rows."""
-    full_copy_every: Annotated[int, minutes(15)] | None = None
-    """For a REST API: how often to copy all the rows, and delete from the table each key that is not among them."""
+    full_copy_every: Annotated[int | Literal["never"], minutes_or_never(15)] | None = None
+    """For a REST API: how often to copy all the rows and delete the other keys. Unset: weekly, deleting none."""
 
 
 class RestSourceConfig(CopiedSourceConfig):

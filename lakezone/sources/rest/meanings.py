@@ -7,7 +7,9 @@ from lakezone.analysis.diff.settings.words import as_period
 from .config import PagingConfig, RestKeys, RestSourceConfig, SinceConfig
 
 _IS_SET_OR_GETS_LARGER = Direction(
-    "is set, is removed or gets larger", lambda old, new: old is None or GETS_LARGER.holds(old, new), is_one_way=False
+    "is set, is removed or gets larger",
+    lambda old, new: old in (None, "never") or GETS_LARGER.holds(old, new),
+    is_one_way=False,
 )
 _COMPARE = "Run the pipeline by hand in a test stack and compare its rows with the API's, then accept this."
 _OTHER_ROWS = unsafe(
@@ -49,8 +51,8 @@ MEANINGS: Meanings = {
         "since": _WINDOWS,
         "full_copy_every": unsafe(
             _IS_SET_OR_GETS_LARGER,
-            "It decides whether, and how soon, the table loses each key that the API no longer lists.",
+            "It decides whether, and how soon, the table gets late changes and loses keys that the API doesn't list.",
             "Make sure that the API lists every row when `since` is left out, then accept this.",
-        ).shown(as_period),
+        ).shown(lambda period: period if period == "never" else as_period(period)),
     },
 }

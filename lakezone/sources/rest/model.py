@@ -8,11 +8,12 @@ from lakezone.config.sources import DatasetConfig
 from lakezone.core.naming import factory_object_name
 from lakezone.core.source_folders import path_parts
 from lakezone.model.ingestion import DatasetModel
+from lakezone.sources.copying.model import row_look_back
 
 from .config import PagingConfig, RestKeys, RestSourceConfig
 from .values import TIME_PLACE
 
-DEFAULT_LOOK_BACK = 60  # minutes
+_WEEK = 7 * 24 * 60  # minutes
 
 
 @dataclass(frozen=True)
@@ -77,17 +78,19 @@ def dataset_entry(config: RestSourceConfig, dataset: DatasetModel) -> dict[str, 
     path = resource_path(config.url, dataset.config.path)
     query = urlencode(sorted((config.query | keys.query).items()), safe="$", quote_via=quote)
     before, after = keys.since.value.split(TIME_PLACE) if keys.since else ("", "")
-    look_back = DEFAULT_LOOK_BACK if not schedule or schedule.look_back is None else schedule.look_back
     return {
         "name": dataset.name,
         "folder": dataset.folder,
         "path": f"{path}/" if config.trailing_slash and path else path,
+        "hasContract": "yes" if dataset.config.contract else "",
         "query": f"&{query}" if query else "",
         "beforeTime": f"&{encoded_name(keys.since.parameter)}={quote(before, safe='')}" if keys.since else "",
         "afterTime": quote(after, safe=""),
         "timeFormat": keys.since.format if keys.since else "iso",
-        "lookBack": str(-look_back),
+        "lookBack": str(-row_look_back(schedule)),
         "start": schedule.start if schedule else "9999-01-01T00:00:00Z",
         "every": str(schedule.every if schedule else 0),
-        "fullEvery": str(keys.full_copy_every or 0),
+        "fullEvery": str(0 if keys.full_copy_every == "never" else keys.full_copy_every or _WEEK),
+        # Some APIs list only recent rows, so only the config can say that a row which is not listed is gone.
+        "keysIfFull": ',"whole":true' if isinstance(keys.full_copy_every, int) else "",
     }

@@ -14,6 +14,7 @@ class Soql(QueryDialect):
 
     table_form = "Object"
     has_aliases = False
+    can_count = False  # the connector uses the Bulk API
     has_only_instants = True
     is_null = "= null"
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from lakezone.core.data_origin import DataOrigin
-from lakezone.sources.databases import DatabaseSource, TransactSql
+from lakezone.sources.databases import PasswordDatabaseSource, TransactSql
 
 from .config import SqlServerSourceConfig
 
@@ -16,7 +15,7 @@ if TYPE_CHECKING:
     from lakezone.sources.databases.resources import TableConnector
 
 
-class SqlServerSource(DatabaseSource[SqlServerSourceConfig]):
+class SqlServerSource(PasswordDatabaseSource[SqlServerSourceConfig]):
     type = "sql_server"
     title = "SQL Server"
     config = SqlServerSourceConfig
@@ -34,10 +33,6 @@ class SqlServerSource(DatabaseSource[SqlServerSourceConfig]):
             )
         address = f"mssql://{config.host}/MSSQLSERVER"  # the default instance
         return DataOrigin(table[-1], "/".join((address, config.database, *table)), "mssql_table")
-
-    def access_step(self, config: SqlServerSourceConfig, tables: Sequence[str], identity: str) -> str:
-        grants = self.dialect.grants(tables, self.dialect.quote(config.user))
-        return f"Ask the owner of {config.host} to run this in database {config.database}: {grants}"
 
     def connector(self, config: SqlServerSourceConfig, ingestion: IngestionRef) -> TableConnector:
         from .resources import connector

@@ -144,9 +144,9 @@ def test_a_master_table_holds_one_delivery(plan):
 
 
 def test_an_hourly_copy(lines):
-    # Three looks at the lake, and the marker. The copy itself runs on the self-hosted runtime.
-    assert quantity(lines, "Activity runs, managed runtime", ERP) == approx(730 * 4)
-    assert quantity(lines, "Activity runs, self-hosted", ERP) == 730
+    # Five looks at the lake, the marker, and a note of counts. The copy and four listings use the self-hosted runtime.
+    assert quantity(lines, "Activity runs, managed runtime", ERP) == approx(730 * 7)
+    assert quantity(lines, "Activity runs, self-hosted", ERP) == 730 * 5
     assert quantity(lines, "Copying, self-hosted", ERP) == approx(730 / 60)
 
 

@@ -7,11 +7,14 @@ import re
 from pathlib import Path
 
 import pytest
+import sqlglot
 import yaml
 from typer.testing import CliRunner
 
 from lakezone.cli.app import app
+from lakezone.config.schema import source_types
 from lakezone.contracts.odcs.reader import read_contract
+from lakezone.sources.databases.query import select_all
 
 SCRIPTS = Path(__file__).parent / "scripts"
 SOURCES = {"ssms": "sql_server", "pg_dump": "postgres", "mysqldump": "mysql", "oracle": "oracle"}
@@ -195,6 +198,25 @@ def test_later_statements_change_a_table(draft):
         "w": "boolean",
     }
     assert list(drafted.datasets) == ["a"] and "it is computed" in drafted.said
+
+
+@pytest.mark.parametrize(
+    ("dialect", "column", "conversion"),
+    [
+        ("sql_server", "c AS x * 1.5", "CONVERT(nvarchar(max), [c], 126)"),
+        ("sql_server", "c sql_variant", "CONVERT(nvarchar(max), [c], 126)"),
+        ("sql_server", "c dbo.Amount", "CONVERT(nvarchar(max), [c], 126)"),
+        ("mysql", "c decimal(65,2)", "CAST(`c` AS CHAR)"),
+        ("oracle", "c AS (x * 1.5)", 'JSON_ARRAY("C")'),
+    ],
+)
+def test_a_query_converts_what_is_drafted_as_text_and_may_be_none(draft, dialect, column, conversion):
+    contract = draft(f"CREATE TABLE a (x varchar(9), {column})", "--dialect", dialect).contract("a")
+
+    query = select_all("s.a", contract, source_types()[dialect].dialect)
+
+    plain, converted = sqlglot.parse_one(query, dialect.replace("sql_server", "tsql")).selects
+    assert isinstance(plain, sqlglot.exp.Column) and converted.alias.lower() == "c" and conversion in query
 
 
 def test_awkward_names_stay_exact_and_apart(draft):

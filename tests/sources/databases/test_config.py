@@ -161,7 +161,7 @@ def test_queries_that_would_not_fit_in_a_pipeline_are_refused(project):
     write_contract(with_database(project), claim=[KEY, MODIFIED, *wide], plan=wide)
 
     (problem,) = project.problems()
-    assert "a pipeline holds 180,000" in problem
+    assert "a pipeline holds 170,000" in problem
 
 
 def test_the_later_query_wins_whatever_the_watermark_says(project):

@@ -19,7 +19,7 @@ _TEXT, _WHOLE = SqlType("text"), SqlType("decimal", ("38", "0"))
 _SAME_AS: dict[Dialect, dict[str, SqlType]] = {
     "sql_server": {
         **dict.fromkeys(("timestamp", "rowversion", "hierarchyid", "geography", "geometry"), SqlType("binary")),
-        **dict.fromkeys(("sql_variant", "json", "vector"), _TEXT),
+        **dict.fromkeys(("json", "vector"), _TEXT),
         "money": SqlType("decimal", ("19", "4")),
         "smallmoney": SqlType("decimal", ("10", "4")),
     },
@@ -55,10 +55,17 @@ class PropertyType:
 BYTES = PropertyType("bytes")  # no property holds them
 
 
+def any_type_as_text(dialect: Dialect) -> PropertyType:
+    """Returns text whose physicalType has a query convert it. A query converts all of PostgreSQL's text anyway."""
+    return PropertyType("string", {"sql_server": "sql_variant", "oracle": "anydata"}.get(dialect))
+
+
 def property_type(declared: SqlType, dialect: Dialect) -> PropertyType | None:
     """Returns None for a type that it doesn't know."""
     if declared.is_array:
         return PropertyType("array")
+    if declared.name == "sql_variant":
+        return any_type_as_text(dialect)
     type_ = _SAME_AS[dialect].get(declared.name, declared)
     is_unsigned = bool({"unsigned", "zerofill"} & set(type_.name.split()))
     name = " ".join(word for word in type_.name.split() if word not in ("unsigned", "signed", "zerofill"))
@@ -91,7 +98,8 @@ def _decimal(sizes: tuple[str, ...], dialect: Dialect) -> PropertyType | None:
         return None
     precision, scale = max(precision - min(scale, 0), scale), max(scale, 0)  # as of Oracle's (5,-2) and (2,5)
     if precision > MAX_DECIMAL_DIGITS:
-        return PropertyType("string", remark=f"It has over {MAX_DECIMAL_DIGITS} digits, so it is kept exactly as text.")
+        remark = f"It has over {MAX_DECIMAL_DIGITS} digits, so it is kept exactly as text."
+        return PropertyType("string", f"decimal({precision},{scale})", remark)
     if dialect == "oracle" and not scale and precision <= _DIGITS_IN_AN_INTEGER:  # Oracle has no other integers
         return PropertyType("integer")
     return PropertyType("decimal", f"decimal({precision},{scale})") if precision else None

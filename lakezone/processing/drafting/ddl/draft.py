@@ -19,7 +19,7 @@ from ..layout import SampleColumn
 from ..personal import why_personal
 from ..sample import marked_encoding
 from ..writing import contract_text, printable, yaml_scalar
-from .column_types import BYTES, PropertyType, property_type
+from .column_types import BYTES, PropertyType, any_type_as_text, property_type
 from .definitions import SqlColumn
 from .dialects import Dialect, detect_dialect
 from .tables import ScriptReader, SqlTable
@@ -158,7 +158,7 @@ class _TableDraft:
         type_, doubt = column.type and property_type(column.type, self._dialect), None
         if not type_:
             why = f"its type {column.type.name} is unknown" if column.type else "it is computed, and declares no type"
-            type_, doubt = PropertyType("string"), f"It is drafted as text, because {why}."
+            type_, doubt = any_type_as_text(self._dialect), f"It is drafted as text, because {why}."
             self.unread.append(f"{self._table}.{column.name} is drafted as text, because {why}.")
         self.types[column.name] = type_
         is_key = column.name in self._key

@@ -4,7 +4,6 @@ Data Factory can choose files only by the time of their last change, so it can't
 late files it copies some again, and says so in the marker. The job then leaves out the files that it has had.
 """
 
-from itertools import pairwise
 from typing import Any
 
 from pulumi_azure_native import datafactory as adf
@@ -20,6 +19,7 @@ from lakezone.sources.copying.model import copies_whole_folder, look_back_minute
 from . import windows
 from .connector import Connector
 from .delivery_folder import DeliveryFolder
+from .file_counts import FileCounter
 from .windows import EARLIEST, FILES_FROM, FILES_UNTIL, IS_BY_HAND, LATEST
 
 _DAY = 24 * 60
@@ -31,14 +31,14 @@ def copy_pipeline(
     name: str, dataset: DatasetModel, connector: Connector, origin: FactoryDataset, ingestion: IngestionRef
 ) -> adf.PipelineReferenceArgs:
     config, path = dataset.config, dataset.config.path or ""
-    folder = origin.reference(folder=path if connector.has_absolute_paths else path.lstrip("/"))
-    copying = _Copying(config, connector, folder, ingestion.raw)
+    path = path if connector.has_absolute_paths else path.lstrip("/")
+    copying = _Copying(config, connector, origin, path, ingestion.raw)
     refuse = activities.fail("Refuse", "windowEnd is still to come, so files would be missed.")
     steps: list[Any] = [activities.only_if("If it is too early", windows.IS_TOO_EARLY, refuse)]
     if copies_whole_folder(config):
         steps += copying.whole_folder()
     else:
-        steps += [*copying.count_files(), *copying.changed_files(), *copying.second_look()]
+        steps += [*copying.count_files(), *copying.changed_files(), *copying.second_look(), *copying.compare_counts()]
     variables = {"url": ingestion.raw.url, "dataset": dataset.folder, **copying.variables}
     return ingestion.objects.pipeline(name, activities.in_order(*steps), variables, ("windowStart", "windowEnd"))
 
@@ -47,11 +47,15 @@ class _Copying:
     """Builds the parts of one dataset's pipeline, and gathers the variables that they need."""
 
     def __init__(
-        self, config: DatasetConfig, connector: Connector, source: adf.DatasetReferenceArgs, raw: RawDestination
+        self, config: DatasetConfig, connector: Connector, origin: FactoryDataset, path: str, raw: RawDestination
     ) -> None:
+        source = origin.reference(folder=path)
         self._config, self._connector, self._source, self._raw = config, connector, source, raw
         self._look_back = look_back_minutes(config)
-        self._counts_files = bool(config.schedule and config.contract)  # only a job can compare the counts
+        self._counter = None
+        if schedule := config.schedule:
+            series = digest(schedule.start, str(schedule.every), str(self._look_back), path)
+            self._counter = FileCounter(connector, source, self._look_back, series)
         self._again = _AGAIN + (_MAY_MIX if config.kind == "master" else "")
         self._delivery = DeliveryFolder(raw, "delivery")
         self._find_changes = self._delivery.find_files()
@@ -102,34 +106,19 @@ class _Copying:
         ]
 
     def count_files(self) -> list[Any]:
-        """Counts the source's files from before the start, and the end, of the window that gets its last look.
-
-        If the next count up to that end is higher, a file came too late. A folder that is too large to list must not
-        stop the copy, so the run goes on if a listing fails.
-        """
-        if not self._counts_files:
+        if not self._counter:
             return []
         self.variables["counts"] = ""
-        start, end = windows.window(self._look_back)
-        before = self._connector.list_files("List files before", self._source, EARLIEST, start)
-        through = self._connector.list_files("List files through", self._source, EARLIEST, end)
-        succeeded = [f"equals(activity('{listing.name}').Status, 'Succeeded')" for listing in (before, through)]
-        lengths = [f"string(length(activity('{listing.name}').output.childItems))" for listing in (before, through)]
-        keys = f"""concat(',"files_before":', {lengths[0]}, ',"files_through":', {lengths[1]})"""
-        note = activities.only_if(
-            "If they were listed",
-            f"and({', '.join(succeeded)})",
-            activities.set_variable("Count files", "counts", keys),
-        )
-        steps: list[Any] = [before, through, note]
-        for listing, following in pairwise(steps):
-            following.depends_on = activities.after(listing, "Completed")
-        return steps
+        return self._counter.count()
+
+    def compare_counts(self) -> list[Any]:
+        """A dataset with a contract leaves this to its job, which gets the counts in a marker."""
+        return self._counter.compare(self._raw) if self._counter and not self._config.contract else []
 
     def second_look(self) -> list[Any]:
         """Copies once more the window that is `look_back` old, and delivers the counts of files with it."""
         config, schedule, look_back = self._config, self._config.schedule, self._look_back
-        if not (schedule and (look_back or self._counts_files)):
+        if not (schedule and (look_back or config.contract)):
             return []
         look = DeliveryFolder(self._raw, "secondLook", " again")
         self.variables |= look.variables
@@ -145,8 +134,7 @@ class _Copying:
             ]
         has_news = activities.exists(find_files)
         keys = [f"""'{self._again},"of":"'""", windows.window_name(config, look_back), """'"'"""]
-        if self._counts_files:
+        if config.contract:
             has_news = f"or({has_news}, {windows.once_in(_DAY)})"  # so that a quiet source's counts are compared too
-            series = digest(schedule.start, str(schedule.every), str(look_back), config.path or "")
-            keys += [f"""',"series":"{series}"'""", "variables('counts')"]
+            keys.append("variables('counts')")
         return [*steps, look.mark_if(f"and({is_wanted}, {has_news})", f"concat({', '.join(keys)})")]

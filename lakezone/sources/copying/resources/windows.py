@@ -28,6 +28,10 @@ def window(minutes_ago: int = 0) -> tuple[str, str]:
     return f"addMinutes({start}, -{minutes_ago})", f"addMinutes({end}, -{minutes_ago})"
 
 
+def midnight_before(time: str) -> str:
+    return f"concat(formatDateTime({time}, 'yyyy-MM-dd'), 'T00:00:00Z')"
+
+
 def once_in(minutes: int) -> str:
     """Returns a condition that is true for one window in each period of this length."""
     start, end = (f"div(div(ticks({time}), {_TICKS_IN_A_MINUTE}), {minutes})" for time in window())

@@ -14,6 +14,7 @@ from pulumi_azure_native import datafactory as adf
 from lakezone.components import IngestionRef, activities
 from lakezone.sources.rest.model import ApiPipeline, dataset_entry
 
+from .first_page import check_first_page
 from .pages import DELIVERY, ENTRY, FOUND, IS_DONE, RUN_FOLDER, STATE, PageCopier
 
 _START, _END = "pipeline().parameters.windowStart", "pipeline().parameters.windowEnd"
@@ -53,7 +54,7 @@ def api_pipeline(model: ApiPipeline, copier: PageCopier, ingestion: IngestionRef
         steps += [find_attempt, activities.only_if("If it was left unfinished", is_unfinished, clear)]
 
     copy_steps, variables = copier.steps(model.paging)
-    deletes = f"""if({_is_a_full_copy()}, ',"whole":true', '')"""
+    deletes = f"if({_is_a_full_copy()}, {ENTRY}.keysIfFull, '')"
     mark = raw.write_marker("Mark the delivery", DELIVERY, RUN_FOLDER, deletes)
     steps += [
         activities.set_variable("Write the query", "query", f"concat({ENTRY}.query, {_since()})"),
@@ -68,6 +69,9 @@ def api_pipeline(model: ApiPipeline, copier: PageCopier, ingestion: IngestionRef
             ),
         ),
     ]
+    if model.paging.next_at and not all(dataset.config.contract for dataset in model.datasets):
+        checks, more_variables = check_first_page(copier, model.paging)
+        steps, variables = [*steps, *checks], variables | more_variables
     entries = [dataset_entry(copier.config, dataset) for dataset in model.datasets]
     return ingestion.objects.pipeline(
         model.name,
@@ -99,7 +103,7 @@ def _minutes_into_the_schedule() -> str:
 
 
 def _is_a_full_copy() -> str:
-    """True for a run by hand and for the first window of each period, if the dataset has `full_copy_every`."""
+    """True for a run by hand and for the first window of each period, unless `full_copy_every` is `never`."""
     period = f"int({ENTRY}.fullEvery)"
     starts_a_period = f"less(mod({_minutes_into_the_schedule()}, max({period}, 1)), int({ENTRY}.every))"
     return f"and(greater({period}, 0), or({_IS_BY_HAND}, {starts_a_period}))"

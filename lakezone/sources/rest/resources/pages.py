@@ -30,6 +30,7 @@ IS_DONE = f"equals({STATE}, 'done')"
 
 _HAS_MORE = f"equals({STATE}, 'more')"
 _PAGE = "activity('Read the page').output"
+_PAGE_NUMBER = "variables('page')"
 _NEXT, _FOUND_NEXT = "variables('next')", "variables('found')"  # a link, an offset or a page's number
 _STARTS_OF_A_PATH = f"{string.ascii_letters}{string.digits}_-~$%?"
 _KEEP_OUT_OF_HISTORY = adf.SecureInputOutputPolicyArgs(secure_input=True)
@@ -58,7 +59,7 @@ class PageCopier:
             rules = {"QueryParameters.{place}": f"RANGE:{paging.first}::1", **ending}
             return [self._copy_the_rest(any_page, rules)], variables
 
-        rows, row_keys = _value_at("rows", paging.rows_at)
+        rows, row_keys = value_at("rows", paging.rows_at)
         count = f"length({rows})" if row_keys else f"{_PAGE}.count"
         step = count if paging.type == "offset" else "1"
         advance = f"string(add(int({_NEXT}), {step}))"
@@ -75,8 +76,8 @@ class PageCopier:
 
     def _follow_links(self, paging: PagingConfig) -> tuple[list[Any], Variables]:
         """Takes only the path and the query from a link, and asks the source's own host for them."""
-        value, link_keys = _value_at("link", paging.next_at)
-        rows, row_keys = _value_at("rows", paging.rows_at)
+        value, link_keys = value_at("link", paging.next_at)
+        rows, row_keys = value_at("rows", paging.rows_at)
         link = f"string(coalesce({value}, ''))"
         whole = f"if(startsWith({link}, '?'), concat('/', {ENTRY}.path, {link}), {link})"
         # The bar marks the link's start. It is left only where that start is neither a slash nor the host.
@@ -99,21 +100,11 @@ class PageCopier:
         self, address: str, next_: str, state: str, is_array: bool = False, only_first: bool = False
     ) -> adf.UntilActivityArgs:
         """`next_` and `state` are expressions for those variables, once a page has been read."""
-        file = self._file()
-        read_back = adf.LookupActivityArgs(
-            type="Lookup",
-            name="Read the page",
-            dataset=file,
-            first_row_only=not is_array,
-            source=adf.JsonSourceArgs(
-                type="JsonSource", store_settings=adf.AzureBlobFSReadSettingsArgs(type="AzureBlobFSReadSettings")
-            ),
-            policy=adf.ActivityPolicyArgs(timeout="0.00:30:00", retry=2, secure_output=True),
-        )
+        read_back = self.read_page("Read the page", _PAGE_NUMBER, is_array)
         one_page = activities.only_if(
             "If there is a page",
             _HAS_MORE,
-            self._copy("Copy the page", address, {}, file),
+            self._copy("Copy the page", address, {}, self._file()),
             read_back,
             activities.set_variable("Find the next", "found", next_, policy=_KEEP_OUT_OF_HISTORY),
             activities.set_variable("Judge the next", "state", state, policy=_KEEP_OUT_OF_HISTORY),
@@ -139,11 +130,22 @@ class PageCopier:
         finish = activities.set_variable("Finish", "state", "string('done')")
         return activities.only_if("If there are pages", _HAS_MORE, copy, finish)
 
-    def _file(self) -> adf.DatasetReferenceArgs:
-        folder = activities.expression(f"concat({DELIVERY}, '/', {RUN_FOLDER})")
-        return self.file.reference(
-            folder=folder, file=activities.expression("concat('page-', variables('page'), '.json')")
+    def read_page(self, name: str, number: str, is_array: bool = False) -> adf.LookupActivityArgs:
+        """Returns an activity that reads a file's first response, or all its rows if the response is an array."""
+        return adf.LookupActivityArgs(
+            type="Lookup",
+            name=name,
+            dataset=self._file(number),
+            first_row_only=not is_array,
+            source=adf.JsonSourceArgs(
+                type="JsonSource", store_settings=adf.AzureBlobFSReadSettingsArgs(type="AzureBlobFSReadSettings")
+            ),
+            policy=adf.ActivityPolicyArgs(timeout="0.00:30:00", retry=2, secure_output=True),
         )
+
+    def _file(self, number: str = _PAGE_NUMBER) -> adf.DatasetReferenceArgs:
+        folder = activities.expression(f"concat({DELIVERY}, '/', {RUN_FOLDER})")
+        return self.file.reference(folder=folder, file=activities.expression(f"concat('page-', {number}, '.json')"))
 
     def _copy(
         self, name: str, address: str, rules: dict[str, Any], file: adf.DatasetReferenceArgs
@@ -197,10 +199,10 @@ def _member(key: str) -> str:
     return f".{key}" if re.fullmatch(r"[A-Za-z_]\w*", key) else f"['{key}']"
 
 
-def _value_at(name: str, place: str | None) -> tuple[str, Variables]:
+def value_at(name: str, place: str | None, response: str = f"{_PAGE}.firstRow") -> tuple[str, Variables]:
     """Returns an expression for a value in the page that was read, which may be null, and the variables of its keys."""
     # Each key is stored after a dot, since a variable's default that starts with `@` may be read as an expression.
     keys = {f"{name}Key{number}": f".{key}" for number, key in enumerate(json_keys(place or "$"), 1)}
     stored = (f"variables('{variable}')" for variable in keys)
     steps = (f"?[substring({key}, 1, sub(length({key}), 1))]" for key in stored)
-    return f"{_PAGE}.firstRow" + "".join(steps), keys
+    return response + "".join(steps), keys
