@@ -34,7 +34,7 @@ class CheckReport:
         self.excused = [finding for finding in self.findings if finding.excused_by]
 
     def text(self) -> list[str]:
-        """Returns the lines for a terminal: the open findings, the excused ones, general copies, warnings and a summary."""
+        """Returns the lines for a terminal: open and excused findings, general copies, warnings and a summary."""
         lines = []
         for finding in self.open:
             lines += [

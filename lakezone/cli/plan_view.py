@@ -22,7 +22,7 @@ _LAYERS = get_args(Layer)
 _RETENTION_IN_TABLES = (
     "In a table, delete_after_days counts from each row's delivery. So in a table with a primary key, a key that has "
     "not been delivered again within that time leaves the table, even if the source still has it. The current "
-    "snapshot of master data is never deleted."
+    "snapshot of master data is never deleted, and nor are the rows of a list of people."
 )
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from lakezone.core.layers import DataClass, Layer
+from lakezone.core.layers import DATA_CLASSES, DataClass, Layer
 from lakezone.core.problems import quoted
 
 from .products import ProductDatasetConfig
@@ -161,7 +161,9 @@ class IntegrationConfig(OwnerConfig):
 
     def table_folders(self) -> list[tuple[Layer, DataClass]]:
         classes: set[DataClass] = {dataset.data_class for dataset in self.datasets.values() if dataset.contract}
-        return [("enriched", name) for name in sorted(classes | {"general"} if self.has_general_copy else classes)]
+        if self.has_general_copy:
+            classes.add("general")
+        return [("enriched", data_class) for data_class in DATA_CLASSES if data_class in classes]
 
     @property
     def has_general_copy(self) -> bool:

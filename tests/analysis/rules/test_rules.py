@@ -181,8 +181,18 @@ SERVICE = ("datafactory:LinkedService", "sales/integration/crm/source")
 NAMESPACE = ("eventhub:Namespace", "sales/integration/clicks")
 SECRET_USER = "4633458b-17de-408a-b874-0445c86b69e6"
 CHURN_FACTS = ("Owner", "sales/product/churn")
+CRM_FACTS = ("Owner", "sales/integration/crm")
+KEPT_EMAIL = {"name": "email", "treatment": "keep", "type": "VARCHAR", "sourceKind": "string", "personal": True}
+UNSAFE_COPY = {
+    "approvedBy": "privacy@example.com",
+    "columns": [KEPT_EMAIL | {"inAKey": False, "freeText": True, "withheld": True}],
+    "suppress": [],
+}
+CLOSED_LIST = {"zone": "sales", "owner": "erp", "dataset": "leavers", "class": "sensitive", "key": "email"}
 FAILING_WITH_EVERYTHING = [
-    ("personal-data", setting(("Owner", "sales/integration/crm"), "datasets.0.class", "general")),
+    ("copied-columns", setting(CRM_FACTS, "datasets.0.generalCopy", UNSAFE_COPY)),
+    ("list-access", setting(CHURN_FACTS, "datasets.1.suppress", [CLOSED_LIST])),
+    ("personal-data", setting(CRM_FACTS, "datasets.0.class", "general")),
     ("product-inputs", without("Membership", "sales/enriched/crm/sensitive/readers+product:sales/churn")),
     ("deidentification", setting(CHURN_FACTS, "datasets.1.deidentified", GONE)),
     ("personal-columns", setting(CHURN_FACTS, "datasets.1.columns.0.personal", True)),

@@ -1,0 +1,83 @@
+"""What is claimed of a general copy, from its contract."""
+
+import pytest
+
+from lakezone.analysis.safe_harbor import judge
+from lakezone.config.personal_data import GeneralCopyConfig
+from lakezone.config.platform import PlatformConfig
+from lakezone.contracts.contract import Contract, Property
+from lakezone.core.privacy_facts import GeneralCopyFacts
+from lakezone.model.copied_columns import copied_columns
+
+CODE = {"max_length": 8}
+
+
+def judged(name, treatment, kind="string", personal=(), keys=(), **settings):
+    properties = (Property(name, name, kind, **settings),) if kind else ()
+    config = GeneralCopyConfig(approved_by="privacy@example.com", columns={name: treatment})
+    contract = Contract("members", "1", properties, keys=keys, personal=personal)
+    columns = copied_columns(PlatformConfig.model_construct(), "a/b/c", config, contract, {})
+    return judge("a/b/c:general", GeneralCopyFacts(approved_by=config.approved_by, columns=columns, suppress=[]))
+
+
+@pytest.mark.parametrize(
+    ("name", "treatment", "kind", "settings"),
+    [
+        ("birth_date", "year", "date", {"personal": ("birth_date",)}),
+        ("born", "age", "timestamp", {}),
+        ("MemberAge", "age", "integer", {}),
+        ("birth_year", "year", "integer", {}),
+        ("home_zip", "zip3", "string", {}),
+        ("plan", "keep", "string", {"valid_values": ("gold", "silver")}),
+        ("diagnosis", "keep", "string", CODE),
+        ("state", "keep", "string", CODE),
+        ("amount", "keep", "decimal", {}),
+        ("is_active", "keep", "boolean", {}),
+    ],
+)
+def test_these_meet_the_list(name, treatment, kind, settings):
+    judgement = judged(name, treatment, kind, **settings)
+
+    assert judgement.claim == "meets Safe Harbor's list"
+    assert judgement.reasons[0].startswith(name)
+
+
+def test_a_keyed_hash_is_only_pseudonymised():
+    judgement = judged("member_id", "pseudonym", personal=("member_id",), keys=(("member_id",),))
+
+    assert judgement.claim == "is only pseudonymised"
+    assert "keyed hash" in judgement.reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("name", "treatment", "kind", "settings", "words"),
+    [
+        ("plan", "keep", "string", CODE | {"personal": ("plan",)}, "marks it as personal"),
+        ("seen", "keep", "date", {}, "date that is kept whole"),
+        ("seen", "keep", "timestamp", {}, "timestamp that is kept whole"),
+        ("details", "keep", "object", {}, "nested"),
+        ("remark", "keep", "string", {}, "free text"),
+        ("remark", "keep", "string", {"max_length": 9, "patterns": (".*",)}, "free text"),
+        ("line", "keep", "integer", {"keys": (("claim", "line"),)}, "part of a key"),
+        ("ghost", "year", None, {}, "not in the contract"),
+        ("ssn", "zip3", "string", {}, "treated as a ZIP code"),
+        ("pin", "year", "integer", {}, "treated as a year"),
+    ],
+)
+def test_these_are_neither(name, treatment, kind, settings, words):
+    judgement = judged(name, treatment, kind, **settings)
+
+    assert judgement.verdict == "neither"
+    assert words in judgement.reasons[0]
+
+
+@pytest.mark.parametrize(
+    "name",
+    [
+        *("LastName", "initials", "city", "zip5", "service_date", "admit_month", "age", "birth_year", "phone", "fax"),
+        *("email", "SSN", "mrn", "subscriber_no", "acct_nbr", "license_number", "vin", "device_serial", "url"),
+        *("ip_address", "fingerprint", "photo", "visit_id"),
+    ],
+)
+def test_a_kept_column_that_is_named_like_an_identifier_is_neither(name):
+    assert "its name suggests" in judged(name, "keep", "integer").reasons[0]
