@@ -10,7 +10,6 @@ from lakezone.processing.job import do_work
 from lakezone.processing.job_log import DatasetLog
 from lakezone.processing.spec import Erasure, GeneralCopy, IngestDataset, IntegrationSpec, ListUse
 from lakezone.processing.storage.client import StorageClient
-from lakezone.processing.storage.folder import write_bytes
 from tests.processing.fake_services import FakeCredential, lake_url
 from tests.processing.feed import Feed, column, contract, day
 from tests.processing.helpers import OLD_LAKE, parquet_rows
@@ -60,7 +59,7 @@ def test_an_archived_old_output_is_named_in_the_receipt_and_in_an_alert(services
     urls = [lake_url(layer, "data/crm/general/people") for layer in ("raw", "enriched", "error", "metadata")]
     people = IngestDataset("people", "general", "master", IDS, *urls, list_keys=("id",), is_erasure_list=True)
     for name, content in (("ids.csv", b"id\n1\n"), ("_delivered.json", b'{"folder": "", "run": "by-hand"}')):
-        write_bytes(storage.folder(people.source), f"{day(1)}/{name}", content)
+        services.put(f"raw/data/crm/general/people/{day(1)}/{name}", content)
     copy = GeneralCopy(lake_url("enriched", "data/crm/copies/orders"), (("amount", "keep"),))
     erase = Erasure(ListUse("list", people.enriched, "id", "id"), "key")
     orders = replace(IN_AZURE.datasets[0], erase=erase, general_copy=copy)
