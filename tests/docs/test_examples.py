@@ -14,6 +14,7 @@ import yaml
 from lakezone.analysis.rules.evaluate import evaluate
 from lakezone.contracts.odcs.reader import read_contract
 from lakezone.plan.graph import Graph
+from tests.support.company import as_the_company
 from tests.support.project import CRM, DEV, OTHER_SUBSCRIPTION, ROOT, ZONE, guid
 from tests.support.queries import of_kind, one
 from tools import reference
@@ -111,6 +112,8 @@ def test_each_yaml_example_loads(project, text):
         file = re.match(r"# config/(\S+)", text)[1]
         if "crm.odcs.yaml" in text:
             as_the_demo(project)
+        elif file.startswith("zones/clinical/"):
+            as_the_company(project)
         elif "product:churn" not in text:
             project.as_the_example()
         assert project.set(file, **yaml.safe_load(text)).problems() == []

@@ -60,7 +60,7 @@ def test_an_archived_old_output_is_named_in_the_receipt_and_in_an_alert(services
     people = IngestDataset("people", "general", "master", IDS, *urls, list_keys=("id",), is_erasure_list=True)
     for name, content in (("ids.csv", b"id\n1\n"), ("_delivered.json", b'{"folder": "", "run": "by-hand"}')):
         services.put(f"raw/data/crm/general/people/{day(1)}/{name}", content)
-    copy = GeneralCopy(lake_url("enriched", "data/crm/copies/orders"), (("amount", "keep"),))
+    copy = GeneralCopy(lake_url("enriched", "data/crm/general/copy"), (("amount", "keep"),))
     erase = Erasure(ListUse("list", people.enriched, "id", "id"), "key")
     orders = replace(IN_AZURE.datasets[0], erase=erase, general_copy=copy)
 
