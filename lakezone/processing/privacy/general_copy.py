@@ -5,7 +5,8 @@ it still loses the rows that are deleted, erased or suppressed, and the columns 
 """
 
 from contextlib import suppress
-from datetime import timedelta
+from dataclasses import replace
+from datetime import date, timedelta
 from functools import partial
 
 from lakezone.processing.context import RunContext
@@ -28,8 +29,8 @@ from .suppression import SUPPRESSION_HOURS, Suppression, doubt_of
 
 def update_general_copy(dataset: IngestDataset, context: RunContext) -> None:
     """Brings the copy up to date as far as its lists allow, and logs what holds it."""
-    settings = dataset.general_copy
-    assert settings
+    assert dataset.general_copy
+    settings = _without_expired_columns(dataset.general_copy, context.now.date())
     folder = context.storage.folder(settings.url)
 
     def update(copy: LakeTable, failure: str = "") -> None:
@@ -52,6 +53,11 @@ def update_general_copy(dataset: IngestDataset, context: RunContext) -> None:
         with suppress(Exception):  # the first error is the one to tell
             change_table(folder, partial(update, failure=f"Its last run failed. {safe_cause(error)}"))
         raise
+
+
+def _without_expired_columns(settings: GeneralCopy, today: date) -> GeneralCopy:
+    expired = {name for name, last_day in settings.excused_until if today > date.fromisoformat(last_day)}
+    return replace(settings, columns=tuple(column for column in settings.columns if column[0] not in expired))
 
 
 class _CopyUpdate:
@@ -98,6 +104,8 @@ class _CopyUpdate:
         lacking += [name for name in needed if not self._find_column(name)]
         if lacking:
             causes = [*causes, f"The table's column {lacking[0]!r} is not yet as the contract says."]
+        if not self._settings.columns:
+            causes = [*causes, "The exceptions that let its columns in have expired."]
         if causes and made_from.year:  # its rows were made in that year, and are compared as they were made
             masks = self._masks(made_from.year)
 
