@@ -25,7 +25,8 @@ def privacy_lines(graph: Graph) -> Iterator[str]:
                 yield line
         for dataset in owner.produced_datasets:
             for use in dataset.suppress:
-                yield f"suppress: {owner.dataset_id(dataset)} leaves out {_people(use)} of {', '.join(use.inputs)}"
+                inputs = f"from its {'inputs' if len(use.inputs) > 1 else 'input'} {', '.join(use.inputs)}"
+                yield f"suppress: {owner.dataset_id(dataset)} leaves out {_people(use)}, {inputs}"
 
 
 def judgement_lines(judgements: Sequence[CopyJudgement]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Describes the columns of a general copy for the rules, and decides which of them the job may write."""
 
 from collections.abc import Mapping
+from datetime import date
 
 from lakezone.config.personal_data import GeneralCopyConfig
 from lakezone.config.platform import PlatformConfig
@@ -36,10 +37,15 @@ def copied_columns(
             is_withheld=False,
         )
         if column.needs_an_exception:
-            last_day = excused_until(platform, COPIED_COLUMNS_RULE, f"{dataset_id}/{name}")
-            column = column.model_copy(update={"is_withheld": (last_day or "") < judging_day().isoformat()})
+            is_expired = last_excused_day(platform, dataset_id, name) < judging_day().isoformat()
+            column = column.model_copy(update={"is_withheld": is_expired})
         columns.append(column)
     return columns
+
+
+def last_excused_day(platform: PlatformConfig, dataset_id: str, column: str) -> str:
+    """Returns the last day on which an exception lets a column into the copy. With none, that is long past."""
+    return excused_until(platform, COPIED_COLUMNS_RULE, f"{dataset_id}/{column}") or date.min.isoformat()
 
 
 def _is_free_text(column: Property) -> bool:

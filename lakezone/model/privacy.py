@@ -14,7 +14,7 @@ from lakezone.core.naming import Names
 from lakezone.core.privacy_facts import ErasureFacts, GeneralCopyFacts, ListUseFacts
 from lakezone.processing import spec
 
-from .copied_columns import copied_columns
+from .copied_columns import copied_columns, last_excused_day
 from .erasure_reach import ErasureReach
 from .ingestion import DatasetModel
 from .lake_urls import folder_url
@@ -76,6 +76,11 @@ class PrivacyModel:
             key_url=key_url if config.has_pseudonyms else None,
             small_zip_areas=tuple(config.small_zip_areas),
             suppress=tuple(self._use_spec(use, use.config.key) for use in uses),
+            excused_until=tuple(
+                (column.name, last_excused_day(self._platform, "/".join(key), column.name))
+                for column in facts.written_columns
+                if column.needs_an_exception
+            ),
         )
         return copy if copy.columns else None, facts
 

@@ -87,6 +87,7 @@ def test_a_column_that_is_a_finding_is_copied_only_while_it_is_excused(members, 
     copy = datasets_in(jobs_of(members)["claims"])["members"].general_copy
 
     assert [name for name, _ in copy.columns] == [*COPIED, *extra]
+    assert copy.excused_until == tuple((name, "2030-01-01") for name in extra)
 
 
 def test_a_copy_whose_every_column_is_withheld_is_not_made(members):

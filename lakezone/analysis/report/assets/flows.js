@@ -1,4 +1,4 @@
-// Draws a flow for each product's dataset, and one for each dataset that no product reads.
+// Draws a flow for each product's dataset and each general copy, and one for each dataset that no product reads.
 
 const datasetsById = new Map(data.datasets.map((dataset) => [dataset.id, dataset]));
 const FEW_DATASETS = 10; // with no more than this, the products' columns start unfolded
@@ -97,7 +97,7 @@ function flowText(dataset) {
 function flowsSection() {
   const read = new Set(data.datasets.flatMap((dataset) => dataset.inputs));
   const made = data.datasets.filter((dataset) => dataset.inputs.length);
-  const unread = data.datasets.filter((dataset) => !dataset.inputs.length && !read.has(dataset.id));
+  const unread = data.datasets.filter(({ id, inputs, copy_of }) => !inputs.length && (copy_of || !read.has(id)));
   if (!data.datasets.length) return nothing("The plan has no integration, and no product with a dataset.");
   const stages = () =>
     el(
