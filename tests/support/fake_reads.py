@@ -8,6 +8,7 @@ from tests.support.cloud import TENANT
 from tests.support.fake_arm import DATA_CONTRIBUTOR, DATA_OWNER
 from tests.support.fake_policy import FakePolicy
 from tests.support.fake_purview import failure
+from tests.support.fake_vaults import SECRET_USER
 from tests.support.loopback import Response
 
 OWNER, CONTRIBUTOR = "8e3af657-a8ff-443c-a75c-2fe8c4bcb635", "b24988ac-6180-42a0-ab88-20f7382dd24c"
@@ -21,6 +22,7 @@ ROLES = {
     DATA_OWNER: ("Storage Blob Data Owner", {"dataActions": [f"{_BLOBS}/*"]}),
     DATA_CONTRIBUTOR: ("Storage Blob Data Contributor", {"dataActions": [f"{_BLOBS}/read", f"{_BLOBS}/write"]}),
     DATA_READER: ("Storage Blob Data Reader", {"dataActions": [f"{_BLOBS}/read"]}),
+    SECRET_USER: ("Key Vault Secrets User", {"dataActions": ["Microsoft.KeyVault/vaults/secrets/getSecret/action"]}),
     FACTORY_CONTRIBUTOR: ("Data Factory Contributor", {"actions": ["Microsoft.DataFactory/factories/*"]}),
 }
 ASSIGNMENT = "authorization:RoleAssignment"

@@ -54,6 +54,7 @@ def as_an_insurer(project):
     """Zone clinical: claims and emr make pseudonyms, and claims erases the people on one of privacy's lists."""
     stack_file = project.config / STACK_FILE
     stack_file.write_text(stack_file.read_text().replace(ZERO_ID, SUBSCRIPTION))
+    (project.root / "Pulumi.prod.yaml").unlink(missing_ok=True)
     shutil.rmtree(project.config)
     project.set(PLATFORM, prefix="acme", location="westeurope", alerts=["ops@example.com"])
     project.set(PLATFORM, principals={"analysts": {"type": "group"}})

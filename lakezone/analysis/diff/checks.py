@@ -18,6 +18,7 @@ from . import (
     table_deliveries,
     table_shapes,
 )
+from .privacy.check import changed_privacy
 from .settings.judge import judge_settings
 from .snapshot import PlanSnapshot
 from .unsafe_change import ChangeCheck, UnsafeChange
@@ -57,6 +58,7 @@ _CORE_CHECKS: tuple[ChangeCheck, ...] = (
     table_deliveries.changed_files,
     table_deliveries.changed_resent,
     table_deliveries.loosened_holds,
+    changed_privacy,
     judge_settings,
     owners.left_open,
     schedules.changed_windows,

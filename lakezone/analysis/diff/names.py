@@ -7,6 +7,7 @@ from lakezone.config.schema import name_kinds
 from lakezone.core.name_kinds import GROUP
 from lakezone.core.name_templates import NameKind
 from lakezone.core.naming import digest
+from lakezone.core.resource_id import ResourceId
 
 from .snapshot import PlanSnapshot
 from .unsafe_change import UnsafeChange
@@ -22,12 +23,17 @@ def renamed(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]:
     for kind in name_kinds():
         by_zone: defaultdict[str | None, list[tuple[str, str]]] = defaultdict(list)
         for old, new in base.kept_in(head, *kind.inputs):
-            old_name, new_name = (str(side.value(kind.inputs[old.kind], _CHOSEN_BY_AZURE)) for side in (old, new))
+            old_name, new_name = (_name_in(side.value(kind.inputs[old.kind], _CHOSEN_BY_AZURE)) for side in (old, new))
             # A protected resource that gets a new id is reported as replaced.
             if old_name != new_name and not (old.protect and old.id != new.id):
                 by_zone[base.graph.zone_of(old)].append((old_name, new_name))
         for zone, renames in by_zone.items():
             yield _change(kind, zone, sorted(renames))
+
+
+def _name_in(value: object) -> str:
+    """One of lakezone's own resources has its name at the end of an id."""
+    return id_.name if (id_ := ResourceId.parse(value)) else str(value)
 
 
 def _change(kind: NameKind, zone: str | None, renames: list[tuple[str, str]]) -> UnsafeChange:

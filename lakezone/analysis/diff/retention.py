@@ -109,7 +109,8 @@ def _in_data_folders(
 
 
 def _days_before(before: Retention, old: ManagedFolder | None, new: ManagedFolder) -> float | None:
-    if old and old.prefix == new.prefix:
+    """A folder that moves to another container is compared with the old one, unless it adopts what is there."""
+    if old and (old.prefix == new.prefix or not new.adopts):
         return before.days_in(old)
     return before.days_by_rule(new.account_name, new.prefix)
 

@@ -8,6 +8,7 @@ from lakezone.contracts.contract import STORED_PLAIN_NUMBER_SCALE
 from lakezone.core.facts import ChangesFacts
 from lakezone.core.naming import digest
 
+from .privacy.general_copies import readers_in_words
 from .snapshot import PlanSnapshot
 from .table_edits import TableEdit, table_edits
 from .unsafe_change import UnsafeChange
@@ -103,6 +104,9 @@ def unlabelled(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange]
                     f"Column {column} of {edit.name} is no longer labelled as personal, "
                     "so `check` would let it into general folders."
                 )
+                copied = edit.new.general_copy.columns if edit.new.general_copy else []
+                if any((entry.name, entry.treatment) == (column, "keep") for entry in copied):
+                    what += f" The general copy keeps it as it is. {readers_in_words(head, edit.name)}"
                 instead = "Keep the label. If neither old rows nor new ones have personal data there, accept this."
                 yield UnsafeChange(f"personal:{edit.name}:{column}", what, instead, edit.zone)
 

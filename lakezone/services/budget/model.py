@@ -12,7 +12,7 @@ BUDGET_NAME = NameKind(
     key="budget",
     title="budget",
     rule=NameRule(1, 63, r"[A-Za-z0-9_-]+", "letters, digits, hyphens and underscores"),
-    inputs={},  # a budget holds nothing that a new name would lose
+    inputs={"lakezone:Budget": "resourceId"},
     abbreviation="budget",
 )
 

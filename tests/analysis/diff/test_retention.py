@@ -37,6 +37,16 @@ def test_only_a_shorter_one_is_unsafe(example, planned, days, ids):
     assert list(unsafe(snapshot_of_plan(planned), snapshot_of(expiring(example, days)))) == ids
 
 
+@pytest.mark.slow
+def test_ending_write_once_is_no_change_to_retention(example):
+    base = snapshot_of(example.set(CRM, raw={"immutable_days": 30, "delete_after_days": 400}))
+    head = snapshot_of(example.set(CRM, raw={"immutable_days": None}))
+
+    assert [id_ for id_ in unsafe(base, head) if id_.startswith(("delete-rule", "write-once"))] == [
+        "write-once:sales/crm:off"
+    ]
+
+
 def test_the_move_from_a_lifecycle_rule_to_the_job_is_no_change(planned):
     def as_before_tables(plan):
         for resource in plan["resources"]:

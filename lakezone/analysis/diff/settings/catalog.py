@@ -7,7 +7,7 @@ from lakezone.config.naming import NamingConfig
 from lakezone.config.section import keys_of
 from lakezone.features import Feature
 
-from . import contract_keys, owner_keys, platform_keys
+from . import contract_keys, owner_keys, platform_keys, privacy_keys
 from .meaning import NAME, UNCLASSIFIED, Meaning, Meanings
 
 
@@ -20,7 +20,7 @@ def meaning_of(section: type, key: str) -> Meaning:
 def _meanings_in(section: type, features: tuple[Feature, ...]) -> dict[str, Meaning]:
     if issubclass(section, NamingConfig):
         return dict.fromkeys(keys_of(section), NAME)
-    tables: list[Meanings] = [platform_keys.MEANINGS, owner_keys.MEANINGS, contract_keys.MEANINGS]
+    tables: list[Meanings] = [keys.MEANINGS for keys in (platform_keys, owner_keys, privacy_keys, contract_keys)]
     tables += [feature.meanings() for feature in features]
     return {
         key: meaning

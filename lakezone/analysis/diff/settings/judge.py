@@ -11,6 +11,7 @@ from .config_edits import config_edits
 from .contract_edits import contract_edits
 from .defeated import defeated_edits
 from .edit import SettingEdit
+from .shared_edits import merged
 from .words import listed
 
 _OWNER_DEPTH = 4  # an owner's path is zones, the zone, the section and the owner
@@ -19,9 +20,14 @@ _OWNER_DEPTH = 4  # an owner's path is zones, the zone, the section and the owne
 def judge_settings(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[UnsafeChange | str]:
     """Yields each unsafe change, and a sentence for each other change that is worth telling."""
     if base.settings and head.settings:
+        unsafe = []
         for edit in _all_edits(base.settings, head.settings):
-            if verdict := _judge(edit, _is_retired(base.settings, edit), _is_retired(head.settings, edit)):
+            verdict = _judge(edit, _is_retired(base.settings, edit), _is_retired(head.settings, edit))
+            if isinstance(verdict, UnsafeChange):
+                unsafe.append((edit, verdict))
+            elif verdict:
                 yield verdict
+        yield from merged(unsafe, head.document)
         yield from _new_contracts(base.settings, head.settings)
         yield from _changed_views(base.settings, head.settings)
         yield from _returning_unseen(base.settings, head.settings)

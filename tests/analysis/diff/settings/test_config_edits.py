@@ -254,3 +254,21 @@ def test_a_key_about_windows_is_unsafe_only_for_a_table_with_a_watermark(judged,
 
     assert [id_.split(":")[1:3] for id_ in unsafe] == [["sales/claims/claim", key]]
     assert f"sales/claims/plan: `{key}`" in words
+
+
+def test_an_edit_to_a_default_is_one_change_for_all_the_datasets_that_take_it(judged):
+    def with_tables(project):
+        tables = {name: {"table": f"dbo.{name}", "object": "claim", "watermark": "ModifiedDate"} for name in "ab"}
+        with_database(project).set(CLAIMS, datasets=tables)
+
+    def change_zones(project):
+        project.set(CLAIMS, defaults={"watermark_timezone": "Asia/Tokyo"})
+        project.set(CLAIMS, datasets={"b": {"watermark_timezone": "Asia/Tokyo"}})
+
+    ids, words = judged(with_tables, change_zones)
+
+    assert sorted(ids) == [
+        "setting:sales/claims/b:watermark_timezone:Asia/Tokyo",
+        "setting:sales/claims:datasets.watermark_timezone:Asia/Tokyo",
+    ]
+    assert "That applies to a, claim." in words

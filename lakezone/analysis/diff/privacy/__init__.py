@@ -1,0 +1,1 @@
+"""Changes to general copies, lists of people, erasures and pseudonym keys."""

@@ -1,0 +1,70 @@
+"""Changes after which a list no longer reaches a table, although no `suppress` or `erase` is edited."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from lakezone.analysis.diff.settings.words import listed
+from lakezone.analysis.diff.unsafe_change import UnsafeChange
+from lakezone.core.naming import digest
+from lakezone.processing.spec import InputSpec, ProductDatasetSpec
+
+from .planned_tables import PlannedTables, owner_of, zone_of
+
+
+def unfiltered_inputs(before: PlannedTables, after: PlannedTables) -> Iterator[UnsafeChange]:
+    """Finds a product's new input that goes round a list, as a sensitive table does in place of its general copy."""
+    for name in sorted(before.produced.keys() & after.produced.keys()):
+        old, new = before.produced[name], after.produced[name]
+        gaps = [
+            f"its new input {source.alias} has rows of {origin} that are not filtered by {listed(missing)}"
+            for source in new.inputs
+            if source.url not in {known.url for known in old.inputs}
+            for origin, missing in _missing_lists(before, after, old, source)
+        ]
+        if gaps:
+            what = f"Dataset {name} may get people that it has left out so far: {'; '.join(gaps)}."
+            instead = "Have its `suppress` cover that input. If those people may be in it, accept this."
+            yield UnsafeChange(f"unfiltered:{name}:{digest(*gaps)}", what, instead, zone_of(name))
+
+
+def _missing_lists(
+    before: PlannedTables, after: PlannedTables, old: ProductDatasetSpec, source: InputSpec
+) -> Iterator[tuple[str, list[str]]]:
+    """Rows from a sensitive dataset that is new to the product should pass the lists that the product itself named."""
+    so_far = before.lists_behind(old.curated)
+    own_lists = frozenset(use.url for known in old.inputs for use in known.suppress)
+    for origin, lists in after.lists_behind_input(source).items():
+        is_sensitive = after.ingested[origin].data_class == "sensitive"
+        if missing := so_far.get(origin, own_lists if is_sensitive else frozenset()) - lists:
+            yield origin, sorted(before.names[url] for url in missing)
+
+
+def left_behind(before: PlannedTables, after: PlannedTables) -> Iterator[UnsafeChange]:
+    """Finds tables that follow a list, and that no job keeps any more. Those of one owner are one change."""
+    tables: defaultdict[str, list[str]] = defaultdict(list)
+    lists: defaultdict[str, set[str]] = defaultdict(set)
+    for url, name in sorted(before.names.items()):
+        if url not in after.names and (followed := _all_lists_behind(before, url)):
+            tables[owner_of(name)].append(name)
+            lists[owner_of(name)] |= {before.names[list_url] for list_url in followed}
+    for owner, names in tables.items():
+        what = (
+            f"No job keeps the table of {listed(names)} any more. It stays where it is, and people who join "
+            f"{listed(sorted(lists[owner]))} later are not taken out of it, nor out of its copies outside the lake."
+        )
+        instead = "Keep the dataset, with its owner not retired. Or delete the table after deploying, and accept this."
+        yield UnsafeChange(f"lists-abandoned:{owner}:{digest(*names)}", what, instead, zone_of(owner))
+
+
+def _all_lists_behind(tables: PlannedTables, url: str) -> set[str]:
+    """Returns the lists that filter any of a table's rows."""
+    found, waiting, seen = set[str](), [url], {url}
+    while waiting:
+        current = waiting.pop()
+        if product := tables.produced_at(current):
+            found |= {use.url for source in product.inputs for use in source.suppress}
+            waiting += {source.url for source in product.inputs} - seen
+            seen.update(waiting)
+        else:
+            found = found.union(*tables.lists_behind(current).values())
+    return found
