@@ -35,7 +35,10 @@ def test_a_faithful_deployment_passes_by_reads_alone(verify, deployed):
     outcome = verify()
 
     assert ({result["status"] for result in outcome.results}, outcome.exit_code) == ({"ok"}, 0)
-    assert {result["check"] for result in outcome.results} == set(verify_checks()) - {"synapse"}  # it has none
+    assert {result["check"] for result in outcome.results} == set(verify_checks()) - {
+        "synapse",
+        "keys",
+    }  # it has neither
     assert deployed.cloud.writes() == []
     assert len(deployed.cloud.sign_ins) <= 8  # a token for each of four services, perhaps renewed
 

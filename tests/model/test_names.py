@@ -29,7 +29,7 @@ CAF = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/naming.md").r
 
 def names_in(plan, kind):
     found = (resource.value(kind.inputs[resource.kind]) for resource in plan.graph.of(*kind.inputs))
-    return sorted(filter(None, found))
+    return sorted(name.rpartition("/")[2] for name in found if name)  # a budget's name ends its id
 
 
 def only_problem(project, stack="dev"):
@@ -40,6 +40,7 @@ def only_problem(project, stack="dev"):
 @pytest.mark.slow
 def test_the_documented_templates_name_everything_and_each_name_was_checked(tmp_path, plans):
     project = Project(tmp_path).fill_placeholders().with_everything().set(PLATFORM, naming=CAF, alerts="a@example.com")
+    project.set(ZONE, budget=2000)
     project.set("zones/sales/products/old.yaml", owner="a@example.com", retired=True, curated={"delete_after_days": 9})
     plan = project.plan("prod")
     checked = {(planned.name.kind, planned.name) for planned in planned_names(project.estate("prod"))}

@@ -9,6 +9,7 @@ from lakezone.arm.resources import arm_resources
 from lakezone.arm.shapes import SHAPES_FILE
 from lakezone.resource_types import resource_types
 from tests.support.arm_models import MODELS, SENT_AS, body_errors, microsofts_body, model_errors
+from tests.support.keyed import as_an_insurer
 from tests.support.project import SUBSCRIPTION
 from tests.support.queries import azure_kind, of_kind
 from tests.support.sdk_urls import DYNAMIC_OPERATIONS, OPERATIONS, sdk_url, url_inputs
@@ -94,8 +95,9 @@ def test_each_id_template_is_the_url_that_microsofts_client_creates_that_kind_at
     assert template == sdk_url(kind)
 
 
-def test_each_id_that_lakezones_providers_write_to_is_a_url_of_microsofts_client(plans):
-    written = [each for each in plans["everything"].resources if "resourceId" in each.inputs]
+def test_each_id_that_lakezones_providers_write_to_is_a_url_of_microsofts_client(plans, project):
+    resources = [*plans["everything"].resources, *as_an_insurer(project).plan().resources]
+    written = [resource for resource in resources if "resourceId" in resource.inputs]
 
     assert {each.kind for each in written} == DYNAMIC_OPERATIONS.keys()
     assert [

@@ -189,7 +189,15 @@ UNSAFE_COPY = {
     "suppress": [],
 }
 CLOSED_LIST = {"zone": "sales", "owner": "erp", "dataset": "leavers", "class": "sensitive", "key": "email"}
+
+
+def key_that_an_author_reaches(edited):
+    inputs = {"resourceId": f"{one(edited.plan, *VAULT).id}/secrets/key", "readers": ["integration:sales/crm"]}
+    return edited.add("pulumi-python:dynamic/lakezone:SecretKey", "key", inputs)
+
+
 FAILING_WITH_EVERYTHING = [
+    ("key-isolation", key_that_an_author_reaches),
     ("copied-columns", setting(CRM_FACTS, "datasets.0.generalCopy", UNSAFE_COPY)),
     ("list-access", setting(CHURN_FACTS, "datasets.1.suppress", [CLOSED_LIST])),
     ("personal-data", setting(CRM_FACTS, "datasets.0.class", "general")),
