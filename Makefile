@@ -36,6 +36,7 @@ benchmark: .venv/.dev
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.processing
 	$(BIN)/python -m benchmarks.formats
+	$(BIN)/python -m benchmarks.fhir
 
 docs: .venv/.runtime
 	$(BIN)/python -m tools.reference

@@ -95,6 +95,8 @@ def _returning_unseen(old: RecordedSettings, new: RecordedSettings) -> Iterator[
                 unseen.append(f"the SQL and the columns of {dataset}")
             elif dataset_id in new.contracts and dataset_id not in old.contracts:
                 unseen.append(f"the contract of {dataset}")
+            elif dataset_id in new.views:
+                unseen.append(f"the view of {dataset}")
         if unseen:
             sql = [text for dataset_id, text in new.sql.items() if dataset_id.startswith(f"{zone}/{name}/")]
             what = (
