@@ -10,8 +10,7 @@ from lakezone.config.section import Section
 from lakezone.config.validators import BadValue, from_text, one_of, whole_number
 from lakezone.config.values import Text
 from lakezone.core.problems import quoted
-from lakezone.sources.copying import CopiedSourceConfig
-from lakezone.sources.copying.config import minutes_or_never
+from lakezone.sources.copying import CopiedSourceConfig, minutes_or_never
 
 from .table_names import usual_spelling
 

@@ -10,7 +10,7 @@ from lakezone.contracts.contract import Contract
 from lakezone.core.naming import digest, factory_object_name
 from lakezone.model.ingestion import DatasetModel
 from lakezone.model.jobs import ValidatedDataset
-from lakezone.sources.copying.model import row_look_back
+from lakezone.sources.copying import row_look_back
 
 from .config import TableKeys
 from .dialect import QueryDialect

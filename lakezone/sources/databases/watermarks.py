@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 from lakezone.config.sources import ScheduleConfig
 from lakezone.contracts.contract import Contract, Property, normalized_name
-from lakezone.sources.copying.model import row_look_back
+from lakezone.sources.copying import row_look_back
 
 from .config import TableKeys
 from .dialect import QueryDialect

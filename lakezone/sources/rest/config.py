@@ -10,8 +10,7 @@ from lakezone.config.section import Section
 from lakezone.config.source_values import FactoryText, minutes
 from lakezone.config.validators import matching, one_of, whole_number
 from lakezone.config.values import Flag
-from lakezone.sources.copying import CopiedSourceConfig
-from lakezone.sources.copying.config import minutes_or_never
+from lakezone.sources.copying import CopiedSourceConfig, minutes_or_never
 
 from .values import TIME_PLACE, Address, HeaderName, Headers, JsonPlace, ParameterName, Query, TimeTemplate
 

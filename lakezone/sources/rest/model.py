@@ -8,7 +8,7 @@ from lakezone.config.sources import DatasetConfig
 from lakezone.core.naming import factory_object_name
 from lakezone.core.source_folders import path_parts
 from lakezone.model.ingestion import DatasetModel
-from lakezone.sources.copying.model import row_look_back
+from lakezone.sources.copying import row_look_back
 
 from .config import PagingConfig, RestKeys, RestSourceConfig
 from .values import TIME_PLACE

@@ -12,7 +12,7 @@ from typing import Any
 from pulumi_azure_native import datafactory as adf
 
 from lakezone.components import FactoryDataset, RawDestination, activities
-from lakezone.sources.copying.resources.listings import children_of, list_if_exists
+from lakezone.sources.copying.resources import children_of, list_if_exists
 from lakezone.sources.databases.query import COUNT_COLUMN
 
 from .connector import QUERY_TIMEOUT, TableConnector
