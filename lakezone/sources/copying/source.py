@@ -54,7 +54,13 @@ class CopiedSource(Source[CopiedConfigT]):
             if dataset.path is None:
                 fix, related = f"add its folder, as in `path: {name}/`", (location.path("source", "type"),)
                 yield Fault(location.path("datasets", name, "path"), "is required", fix, related=related)
-            if snapshot_of(dataset) and dataset.kind != "master":
+            if snapshot_of(dataset) == "changed" and dataset.view:
+                yield Fault(
+                    location.path("datasets", name, "snapshot"),
+                    "does not apply with a `view`: a window can end in the middle of an export",
+                    "remove it and `kind: master`, so that each resource's latest version is kept",
+                )
+            elif snapshot_of(dataset) and dataset.kind != "master":
                 yield Fault(
                     location.path("datasets", name, "snapshot"),
                     "does not apply: only master data has snapshots",
