@@ -39,7 +39,7 @@ class Expression:
 
     @property
     def kinds(self) -> set[Kind]:
-        return set(map(kind_of, self.types))
+        return {*map(kind_of, self.types)}
 
     def require(self, user: str, *allowed: Kind) -> Kind:
         """Returns the one kind of its values, and refuses any that the function or operator `user` doesn't take."""

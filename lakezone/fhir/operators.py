@@ -83,7 +83,7 @@ def _combined(combine: Callable[..., Any], left: Expression, right: Expression, 
 
 
 def _common_kind(symbol: str, left: Expression, right: Expression, *allowed: Kind) -> Kind:
-    kinds = {side.require(f"the operator {symbol}", *allowed) for side in (left, right) if side.types}
+    kinds: set[Kind] = {side.require(f"the operator {symbol}", *allowed) for side in (left, right) if side.types}
     if len(kinds) > 1:
         message = f"gives the operator {symbol} values of the types {min(left.types)} and {min(right.types)}"
         raise ViewError(message, "give it two of one type. A date is written as @2027-01-31")
@@ -146,7 +146,8 @@ def union(left: Expression, right: Expression) -> Expression:
 
 
 def _arithmetic(symbol: str, left: Expression, right: Expression) -> Expression:
-    is_text = _common_kind(symbol, left, right, "number", *(["string"] if symbol == "+" else [])) == "string"
+    kinds: tuple[Kind, ...] = ("number", "string") if symbol == "+" else ("number",)
+    is_text = _common_kind(symbol, left, right, *kinds) == "string"
     is_whole = symbol == "div" or (symbol != "/" and (left.types | right.types) <= INTEGER_TYPES)
     calculate = operator.add if is_text else _ARITHMETIC[symbol]
 

@@ -12,7 +12,7 @@ from lakezone.core.problems import KeyPath, quoted, suggestion
 from .definition import Column, Constant, Definition, Select, read_definition
 from .elements import RELEASES, Elements, elements_of, json_classes, kind_of
 from .errors import ResourceError, UnknownElementError, ViewError
-from .expression import Evaluate, Expression, Position, constant
+from .expression import Evaluate, Expression, Position, constant, only
 from .paths import PathCompiler, moment
 from .values import parse_json
 
@@ -72,8 +72,9 @@ class View:
         """Returns what can still be read of a resource that fails, by which to tell whose it is."""
         row: Row = [None] * len(self.columns)
         for index, column in enumerate(self.columns):
-            with suppress(ResourceError, ValueError):
-                (row[index],) = column.of_resource(resource, Position(resource)) if column.of_resource else ()
+            if column.of_resource:
+                with suppress(ResourceError):
+                    row[index] = only(column.of_resource(resource, Position(resource)))
         return row
 
     def _path(self, text: str, types: frozenset[str], path: KeyPath) -> Expression:

@@ -65,9 +65,9 @@ class ResourceValidator(DeliveryValidator):
             database.execute(f"CREATE OR REPLACE TABLE rejected_lines AS SELECT DISTINCT line FROM ({_REJECTED_LINES})")
             self._give_reason(_ITS_OTHER_ROW, "origins SEMI JOIN rejected_lines USING (line)")
             database.execute(
-                "CREATE OR REPLACE TABLE latest AS SELECT id, max(version) AS version, "
-                "arg_max(line, row(version, line)) AS line "
-                "FROM origins ANTI JOIN rejected_lines USING (line) GROUP BY id"
+                "CREATE OR REPLACE TABLE latest AS SELECT id, version, line "
+                "FROM origins ANTI JOIN rejected_lines USING (line) "
+                "QUALIFY row_number() OVER (PARTITION BY id ORDER BY version DESC, line DESC) = 1"
             )
             self._give_reason(BLANK_LINE, "origins ANTI JOIN latest USING (line)")
             super().reject_duplicates()

@@ -208,7 +208,7 @@ class DeliveryValidator:
         rows = self._stored_rows_sql(f"NOT ({self._is_accepted_sql}) AND {has_key}", more_columns, names)
         return write_parquet(self._database, rows, out)
 
-    def write_ids(self, out: Path, names: Container[str], more_columns: str) -> None:
+    def write_ids(self, out: Path, names: Container[str | None], more_columns: str) -> None:
         """Writes these columns of every row, accepted or not. A value that can't be read is null."""
         write_parquet(self._database, self._stored_rows_sql("true", more_columns, names), out)
 

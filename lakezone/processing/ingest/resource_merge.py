@@ -76,8 +76,8 @@ def _drop_repeats(table: LakeTable, rows: str, engine: MergeEngine) -> bool:
         return False
 
     def contents(query: str) -> str:
-        hashes = f"list({content_sql(table.state.columns)})"
-        return f"SELECT {key}, list_sort({hashes}) FROM ({query}) GROUP BY {key}"
+        row_hash = f"({content_sql(table.state.columns)} >> 32)::HUGEINT"  # short enough to be added up
+        return f"SELECT {key}, count(*), sum({row_hash}) FROM ({query}) GROUP BY {key}"
 
     stored = engine.find_rows(table, tied, list(table.state.columns))
     same = f"({contents(f'FROM ({rows}) SEMI JOIN ({tied}) USING ({key})')}) INTERSECT ({contents(stored)})"

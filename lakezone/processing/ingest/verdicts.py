@@ -96,7 +96,8 @@ def own_fault(dataset: IngestDataset, facts: DeliveryFacts) -> str:
         files = facts.files_read + facts.files_rejected
         return f"{facts.files_rejected} of its {files} files could not be read (hold.rejected_files)."
     if 100 * rejected > limit * facts.size:
-        return f"{rejected} of its {facts.size} {_unit(dataset)} were rejected, which is above {limit:g}% (hold.rejected_above)."
+        share = f"{rejected} of its {facts.size} {_unit(dataset)}"
+        return f"{share} were rejected, which is above {limit:g}% (hold.rejected_above)."
     if facts.resources and facts.resources.missing and hold.missing_files:
         return f"Its manifest lists {facts.resources.missing} (hold.missing_files)."
     if must_be_whole and not facts.files_read:

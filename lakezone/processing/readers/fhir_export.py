@@ -132,10 +132,10 @@ def _spool(file: Path, view: View, indexes: list[int | None], values: ArrowFile,
             batch.clear()
 
     entries, size, most_rows = 0, 0, batch_rows(len(view.columns))
-    own_type, no_values = f'"{view.resource}'.encode(), [[None] * len(view.columns)]
+    own_type, no_values = f'"{view.resource}"'.encode(), [[None] * len(view.columns)]
     for number, offset, line in _lines(file):
         # Most lines of an export are of other types, and those need no parsing.
-        if line.isspace() or (own_type not in line and _is_of_another_type(line, view)):
+        if line.isspace() or (_starts_as_another_type(line, own_type)):
             continue
         if not (found := _flatten(line, view)):
             continue
@@ -154,8 +154,9 @@ def _spool(file: Path, view: View, indexes: list[int | None], values: ArrowFile,
     return entries
 
 
-def _is_of_another_type(line: bytes, view: View) -> bool:
-    return bool((match := _FIRST_KEY.match(line)) and match[1].decode() != view.resource)
+def _starts_as_another_type(line: bytes, own_type: bytes) -> bool:
+    """A line that names the view's type anywhere is parsed all the same, since it may be two that have run together."""
+    return own_type not in line and bool((match := _FIRST_KEY.match(line)) and match[1] != b"Bundle")
 
 
 def _as_texts(values: Iterable[Any]) -> list[str | None]:
