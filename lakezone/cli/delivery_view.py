@@ -29,6 +29,8 @@ def delivery_lines(record: dict[str, Any]) -> list[str]:
         lines.append(f"Skipped {count(repeated, 'file')} that another delivery repeats or replaces.")
     if copied := record.get("files_copied_before"):
         lines.append(f"Skipped {count(copied, 'file')} that an earlier copy had brought.")
+    if erased := record.get("rows_erased"):
+        lines.append(f"Left out {count(erased, 'row')} of people who are erased.")
     if deleted := record.get("keys_deleted"):
         lines.append(f"Deleted {count(deleted, 'key')} that the source no longer has.")
     return lines + [f"Not enforced: {rule}" for rule in record.get("unenforced", ())]

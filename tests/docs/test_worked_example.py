@@ -1,16 +1,19 @@
 """The demo and the commands on the page of examples/orders."""
 
+import hmac
 import os
 import re
 import shutil
 import subprocess
 import sys
+from datetime import date
 from pathlib import Path
 
 import pytest
 import sqlglot
 from deltalake import DeltaTable, QueryBuilder
 
+from tests.processing.privacy.insurer import files_with
 from tests.support.project import ROOT
 from tests.support.tools import needs_libarchive
 
@@ -77,3 +80,31 @@ def test_the_companys_commands_run_and_both_its_stacks_pass(clone):
     assert output.count(" rules, 0 findings") == 2
     assert "Ask the owner of /subscriptions/" in output
     assert '"name": "stacmeclinrawdev01"' in (clone / "try/template.json").read_text()
+
+
+def test_the_insurers_four_days_end_with_the_right_tables_and_no_trace_of_the_erased_member(clone):
+    output = output_of("sh examples/company/run.sh", clone)
+
+    lake = clone / "try/company-lake"
+    (key,) = (bytes.fromhex(file.read_text()) for file in lake.glob("_keys/pseudonyms-*"))
+
+    def pseudonym(value):
+        return hmac.new(key, str(value).encode(), "sha256").hexdigest()[:32]
+
+    claims = [(1, "M1001", "150.00"), (2, "M1002", "900.50"), (5, "M1005", "60.00"), (7, "M1001", "30.00")]
+    assert rows_in(lake / "clinical/enriched/data/claims/general/claim") == sorted(
+        f"{pseudonym(claim)} {pseudonym(member)} 2026 {paid}" for claim, member, paid in claims
+    )
+    year = date.today().year
+    assert rows_in(lake / "clinical/enriched/data/claims/general/member") == sorted(
+        [f"{year - 1980} 100 GOLD", "90 000 GOLD", f"{year - 2001} 021 BASIC"]
+    )
+    assert rows_in(lake / "finance/curated/data/reserves/general/by_gender") == ["female 3 240.00", "male 1 900.50"]
+    assert rows_in(lake / "finance/curated/data/reserves/general/by_plan") == ["BASIC 2 105.00", "GOLD 3 1080.50"]
+    assert re.findall(r"claims/claim:general: (\d) rows", output) == ["4", "3", "3", "4"]
+
+    erased = ["M1004", "Sample Delta", "'Delta'", "1967-05-09", "1967, 5, 9", "'60614'", "310.25", "-77.77", "99.99"]
+    raw = [container.name for container in lake.glob("clinical/raw*")]
+    assert all(files_with(lake / "clinical" / container, erased[:1]) for container in raw)
+    assert files_with(lake, [*erased, pseudonym("M1004")], but=(*raw, "privacy")) == []
+    assert len(list(lake.glob("*/metadata/**/_erasures/*.json"))) == 3

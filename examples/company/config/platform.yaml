@@ -16,6 +16,13 @@ principals:
   privacy-officers: {type: group}
   pharmacies: {type: group}
   deploy-pipeline: {type: service_principal, object_id: 00000000-0000-0000-0000-000000000000}
+  bi:
+    type: fabric_workspace
+    workspace_id: 33333333-3333-4333-8333-333333333333
+    object_id: 44444444-4444-4444-8444-444444444444
+    users: [analysts]
+pseudonym_keys:
+  members: {users: [integration:clinical/claims, integration:clinical/emr]}
 deployers: [deploy-pipeline]
 auditors: [privacy-officers]
 defaults:

@@ -100,7 +100,7 @@ def own_fault(dataset: IngestDataset, facts: DeliveryFacts) -> str:
         return f"{share} were rejected, which is above {limit:g}% (hold.rejected_above)."
     if facts.resources and facts.resources.missing and hold.missing_files:
         return f"Its manifest lists {facts.resources.missing} (hold.missing_files)."
-    if must_be_whole and not facts.files_read:
+    if is_master and not facts.files_read:
         return "It has no file of this dataset's that could be read (see `files`)."
     if facts.says_whole and is_appended(dataset):
         return "It is marked as the whole of its source, and without a primary key its rows would be counted twice."

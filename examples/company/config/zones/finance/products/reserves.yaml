@@ -7,5 +7,9 @@ datasets:
     inputs: {claim: clinical/claims/claim}
     sql: by_plan.sql
     warehouse: true
+  by_gender:
+    class: general
+    inputs: {claim: "clinical/claims/claim:general", patient: "clinical/emr/patient:general"}
+    sql: by_gender.sql
 curated:
   general: {readers: [actuaries, analysts]}
