@@ -24,8 +24,9 @@ _COLUMNS = {
 
 
 def _property(name: str, kind: str) -> Property:
-    digits = {"precision": 12, "scale": 2} if kind == "decimal" else {}
-    return Property(name, name, kind, required=name == "claim_id", **digits)
+    if kind == "decimal":
+        return Property(name, name, kind, precision=12, scale=2)
+    return Property(name, name, kind, required=name == "claim_id")
 
 
 CLAIMS_CONTRACT = Contract(
