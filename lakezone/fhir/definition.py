@@ -30,7 +30,7 @@ class _Part(BaseModel):
         return {key: value for key, value in data.items() if key not in notes} if isinstance(data, dict) else data
 
 
-class ViewColumn(_Part):
+class ColumnDefinition(_Part):
     name: _Name
     path: str
     collection: bool = False
@@ -38,7 +38,7 @@ class ViewColumn(_Part):
 
 
 class Select(_Part):
-    column: list[ViewColumn] = []
+    column: list[ColumnDefinition] = []
     select: list["Select"] = []
     for_each: str | None = None
     for_each_or_null: str | None = None
@@ -76,7 +76,7 @@ def read_definition(data: Any) -> Definition:
     path, fix = first["loc"], "see the ViewDefinition in docs/fhir.md"
     name = quoted(next((step for step in reversed(path) if isinstance(step, str)), "the view"))
     if first["type"] == "extra_forbidden":
-        keys = [to_camel(key) for part in (Definition, Select, ViewColumn) for key in part.model_fields]
+        keys = [to_camel(key) for part in (Definition, Select, ColumnDefinition) for key in part.model_fields]
         raise ViewError(f"has the key {name}, which lakezone doesn't support there", suggestion(name, keys, fix), path)
     if first["type"] == "missing":
         raise ViewError(f"lacks the key {name}", fix, path)

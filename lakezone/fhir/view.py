@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from lakezone.core.problems import KeyPath, quoted, suggestion
 
-from .definition import ViewColumn, Constant, Definition, Select, read_definition
+from .definition import ColumnDefinition, Constant, Definition, Select, read_definition
 from .elements import RELEASES, Elements, elements_of, json_classes, kind_of
 from .errors import ResourceError, UnknownElementError, ViewError
 from .expression import Evaluate, Expression, Position, constant, only
@@ -148,9 +148,11 @@ class View:
         reached = frozenset(name for found in steps.values() for step in found for name in step.types)
         return Expression(lambda this, position: below(this, start, position, [], 0), reached)
 
-    def _columns(self, columns: list[ViewColumn], types: frozenset[str], path: KeyPath, is_once: bool) -> _Selection:
+    def _columns(
+        self, columns: list[ColumnDefinition], types: frozenset[str], path: KeyPath, is_once: bool
+    ) -> _Selection:
         described: list[ViewColumn] = []
-        steps: list[tuple[Evaluate, ViewColumn]] = []
+        steps: list[tuple[Evaluate, ColumnDefinition]] = []
         for index, column in enumerate(columns):
             at = (*path, "column", index)
             values = self._path(column.path, types, (*at, "path"))
