@@ -26,16 +26,26 @@ BASIS = (
     "you know of no way to identify a person from what is left."
 )
 
+_YEAR = r"\w*year\w*|yrs?|yob|yyyy"
+_PART_OF_A_YEAR = r"(year|yr)?(month|mo|week|wk|quarter|qtr)|mm|(yy)+mm\w*"
+_WHOSE = "patient|pat|pt|member|mbr|bene|person"
 # The identifiers on the list that `personal_kind` doesn't look for, by the words of a column's name.
 _MORE_IDENTIFIERS = {
     "a person's name": r"names?|initials|alias|employer",
-    "a place smaller than a state": r"city|town|county|precinct|district|tract|geo\w*|location|postal|zip\w*|fips",
-    "a part of a date": r"month|mm|yyyymm\w*|week|quarter|\w*dates?|dod|dos",
-    "a birth date or an age": r"yob|\w+birth\w*",
+    "a place smaller than a state": (
+        r"city|town|county|precinct|district|tract|geo\w*|location|postal|\w*zip\w*|fips"
+        r"|village|municipality|borough|parish|neighbou?rhood|census|msa|cbsa"
+    ),
+    "a part of a date": (
+        rf"{_PART_OF_A_YEAR}|\w*dates?|dod|dos|\w*ymd|epoch|(admit(ted)?|admission|discharged?|death|died)( on)?$"
+    ),
+    "a birth date or an age": rf"yob|\w+birth\w*|\w*dob|old|age(?!n)\w*|({_WHOSE})age",
+    "a year, which only the treatment `year` keeps from showing an age over 89": _YEAR,
     "a personal number": (
         r"(account|acct|policy|subscriber|beneficiary|member|claim|record|chart|certificate|licen[cs]e)"
         r" ?(id|number|num|nbr|no)|mbi|hicn|token|hash"
     ),
+    "a unique code": rf"(number|num|nbr|no)$|({_WHOSE}|enc|encounter|visit|case)(id|num|nbr|no)",
     "a vehicle's or a device's number": r"vin|plate|serial|imei|udi|mac",
     "a web address": r"ur[li]|website|link",
     "a biometric or a photograph": r"biometric\w*|finger ?print|voice\w*|retina\w*|iris|photo\w*|picture|image|face",
@@ -43,7 +53,7 @@ _MORE_IDENTIFIERS = {
 # What a column's name must say for a treatment that would leave a part of any other number or text in the copy.
 _EXPECTED_NAMES = {
     "zip3": ("a ZIP code", r"\w*zip\w*|postal\w*|post ?code"),
-    "year": ("a year", r"\w*year\w*|yr|yob|yyyy"),
+    "year": ("a year", _YEAR),
     "age": ("an age", "age"),
 }
 
@@ -81,6 +91,7 @@ def judge_copies(graph: Graph) -> list[CopyJudgement]:
 def judge(copy_id: str, copy: GeneralCopyFacts) -> CopyJudgement:
     """Judges every listed column, even one that is withheld today, since an exception would let it in."""
     identifiers = [f"{column.name} {reason}" for column in copy.columns if (reason := _why_it_may_identify(column))]
+    identifiers += _why_an_age_over_89_may_show(copy)
     pseudonyms = [
         f"{column.name} is a keyed hash, and Safe Harbor allows no code that is made from a person's data"
         for column in copy.columns
@@ -100,7 +111,25 @@ def _why_it_may_identify(column: CopiedColumnFacts) -> str | None:
         what, words = _EXPECTED_NAMES[column.treatment]
         if not _name_has(words, column.name):
             return f"is treated as {what}, and its name does not say that it is one"
+        if column.treatment == "year" and _name_has(_PART_OF_A_YEAR, column.name):
+            return "is treated as a year, and its name suggests a part of a date, as in 2601 for January 2026"
     return None
+
+
+def _why_an_age_over_89_may_show(copy: GeneralCopyFacts) -> Iterator[str]:
+    """An age that is stored as a number is of some past day. With that day's year, it gives the year of birth.
+
+    So 88 at an admission in 2020 shows someone of over 89 today, although neither value passes its own limit.
+    """
+    ages = [column for column in copy.columns if column.treatment == "age"]
+    years = [column for column in copy.columns if column.treatment == "year"]
+    years += [column for column in ages if column.source_kind in TEMPORAL_KINDS]  # the years since a date
+    for age in ages:
+        if years and age.source_kind not in (None, *TEMPORAL_KINDS):
+            yield (
+                f"{age.name} is a stored age, and with {years[0].name} it may show that someone is over 89 by now: "
+                "make the age from a birth date"
+            )
 
 
 def _why_a_kept_column_may_identify(column: CopiedColumnFacts) -> str | None:

@@ -1,5 +1,6 @@
 """Makes a secret key in a private vault, through Resource Manager, which never gives a secret's value back."""
 
+import re
 import secrets
 from typing import Any
 
@@ -15,6 +16,7 @@ from .rest import RequestRefused, RestClient, unless_missing
 from .retries import RetryBudget
 
 _DATA_API_VERSION = "7.4"
+_IS_SOFT_DELETED = re.compile("deleted ?but ?recoverable|deleted state", re.IGNORECASE)
 
 
 class SoftDeletedError(ProviderError):
@@ -32,7 +34,7 @@ def create_unless_there(arm: ArmClient, retries: RetryBudget, id_: ResourceId) -
             arm.send("PUT", id_, VAULT_API_VERSION, {"properties": SECRET_KEY_PROPERTIES | {"value": value}})
         except RequestRefused as refusal:
             message = str(refusal).replace(value, "[the key]")  # a refusal may quote the request
-            if "deleted but recoverable" in message:
+            if _IS_SOFT_DELETED.search(message):
                 raise SoftDeletedError(message) from None
             if refusal.status == 409:
                 raise RetryableError(Cause.BUSY, f"{id_} is busy. {message}") from None

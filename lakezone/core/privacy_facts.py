@@ -10,6 +10,8 @@ from .records import Record, stored_as
 COPY_SUFFIX = ":general"  # after a dataset's name, it names that dataset's general copy
 # The rule on the columns of a general copy. The job's spec follows it too, with the same exceptions.
 COPIED_COLUMNS_RULE = "copied-columns"
+# Of the secret that holds a pseudonym or erasure key. A version that someone writes by hand lacks it.
+KEY_CONTENT_TYPE = "lakezone key"
 
 TreatmentName = Literal["keep", "pseudonym", "year", "age", "zip3"]
 

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from lakezone.core.problems import KeyPath, quoted, suggestion
 
 from .definition import ColumnDefinition, Constant, Definition, Select, read_definition
+from .deletions import is_deleted
 from .elements import RELEASES, Elements, elements_of, json_classes, kind_of
 from .errors import ResourceError, UnknownElementError, ViewError
 from .expression import Evaluate, Expression, Position, constant, only
@@ -58,7 +59,9 @@ class View:
         _check_names(self.columns)
 
     def rows(self, resource: dict[str, Any]) -> list[Row]:
-        """Returns the rows of a resource of the view's type, or raises ResourceError."""
+        """Returns the rows of a resource of the view's type, or raises ResourceError. A deleted one has none."""
+        if is_deleted(resource):
+            return []
         position = Position(resource)
         for condition in self._conditions:
             values = condition(resource, position)

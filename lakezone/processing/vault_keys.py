@@ -5,6 +5,8 @@ from contextlib import suppress
 from functools import cache
 from typing import Any
 
+from lakezone.core.privacy_facts import KEY_CONTENT_TYPE
+
 from .errors import ProcessingError
 from .secret_keys import ReadKey, parse_key
 
@@ -57,8 +59,11 @@ def _read_key(credential: Any, url: str) -> bytes:
         body = response.json()
     if response.status_code != 200:
         raise ProcessingError(f"The vault refused the key {url} with HTTP {response.status_code}. {_advice(body)}")
-    value = body.get("value") if isinstance(body, dict) else None
-    return parse_key(value if isinstance(value, str) else "", url)
+    secret = body if isinstance(body, dict) else {}
+    key = parse_key(value if isinstance(value := secret.get("value"), str) else "", url)
+    if secret.get("contentType") != KEY_CONTENT_TYPE:  # or every pseudonym would change, and nobody be told
+        raise ProcessingError(f"The key {url} has a version that lakezone did not write. {_LOST}")
+    return key
 
 
 def _advice(body: Any) -> str:

@@ -1,5 +1,7 @@
 """Key vaults and their keys."""
 
+from lakezone.core.privacy_facts import KEY_CONTENT_TYPE
+
 from .costs.key_vault import key_cost, vault_cost
 from .record import (
     NO_PUBLIC_NETWORK,
@@ -23,8 +25,8 @@ CHANGE_SECRETS = tuple(  # data actions
 )
 
 SECRET_KEY_KIND = "lakezone:SecretKey"  # the key of pseudonyms or erasures
-# All that such a secret has but its value. A version that someone writes by hand lacks this content type.
-SECRET_KEY_PROPERTIES = {"contentType": "lakezone key", "attributes": {"enabled": True}}
+# All that such a secret has but its value.
+SECRET_KEY_PROPERTIES = {"contentType": KEY_CONTENT_TYPE, "attributes": {"enabled": True}}
 SECRET_KEY_RISKS = (
     RiskyPermission((READ_SECRETS,), "lets it read a pseudonym or erasure key", are_data_actions=True),
     RiskyPermission((ASSIGN_ROLES, CHANGE_VAULT), "lets it give itself a pseudonym or erasure key"),

@@ -14,7 +14,11 @@ CODE = {"max_length": 8}
 
 def judged(name, treatment, kind="string", personal=(), keys=(), **settings):
     properties = (Property(name, name, kind, **settings),) if kind else ()
-    config = GeneralCopyConfig(approved_by="privacy@example.com", columns={name: treatment})
+    return judged_together({name: treatment}, properties, personal, keys)
+
+
+def judged_together(treatments, properties, personal=(), keys=()):
+    config = GeneralCopyConfig(approved_by="privacy@example.com", columns=treatments)
     contract = Contract("members", "1", properties, keys=keys, personal=personal)
     columns = copied_columns(PlatformConfig.model_construct(), "a/b/c", config, contract, {})
     return judge("a/b/c:general", GeneralCopyFacts(approved_by=config.approved_by, columns=columns, suppress=[]))
@@ -32,6 +36,9 @@ def judged(name, treatment, kind="string", personal=(), keys=(), **settings):
         ("diagnosis", "keep", "string", CODE),
         ("state", "keep", "string", CODE),
         ("amount", "keep", "decimal", {}),
+        ("agency", "keep", "string", CODE),
+        ("discharge_status", "keep", "string", CODE),
+        ("number_of_visits", "keep", "integer", {}),
         ("is_active", "keep", "boolean", {}),
     ],
 )
@@ -62,6 +69,7 @@ def test_a_keyed_hash_is_only_pseudonymised():
         ("ghost", "year", None, {}, "not in the contract"),
         ("ssn", "zip3", "string", {}, "treated as a ZIP code"),
         ("pin", "year", "integer", {}, "treated as a year"),
+        ("year_month", "year", "integer", {}, "a part of a date"),
     ],
 )
 def test_these_are_neither(name, treatment, kind, settings, words):
@@ -77,7 +85,19 @@ def test_these_are_neither(name, treatment, kind, settings, words):
         *("LastName", "initials", "city", "zip5", "service_date", "admit_month", "age", "birth_year", "phone", "fax"),
         *("email", "SSN", "mrn", "subscriber_no", "acct_nbr", "license_number", "vin", "device_serial", "url"),
         *("ip_address", "fingerprint", "photo", "visit_id"),
+        *("years_old", "days_old", "AGEYRS", "AGE1", "PATIENTAGE", "MBRDOB", "married_year", "admitted", "death_ymd"),
+        *("HOMEZIP", "borough", "cbsa", "encounter_number", "rx_no", "PATID"),
     ],
 )
 def test_a_kept_column_that_is_named_like_an_identifier_is_neither(name):
     assert "its name suggests" in judged(name, "keep", "integer").reasons[0]
+
+
+@pytest.mark.parametrize(
+    ("age_kind", "treatment", "verdict"),
+    [("integer", "year", "neither"), ("integer", "age", "neither"), ("date", "year", "safe_harbor")],
+)
+def test_a_stored_age_beside_a_year_may_show_an_age_over_89(age_kind, treatment, verdict):
+    properties = (Property("age", "age", age_kind), Property("admitted", "admitted", "date"))
+
+    assert judged_together({"age": "age", "admitted": treatment}, properties).verdict == verdict

@@ -61,6 +61,16 @@ def test_a_person_leaves_the_list_when_a_denial_becomes_a_permit(opt_outs):
     assert opt_outs.export(3, consent()).rows() == []
 
 
+def test_a_consent_that_azure_exports_as_deleted_leaves_the_list_and_does_not_hold_it(opt_outs):
+    state = {"url": "http://azurehealthcareapis.com/data-extensions/deleted-state", "valueString": "soft-deleted"}
+    deleted = {"resourceType": "Consent", "id": "c", "meta": {"versionId": "2", "extension": [state]}}
+    assert opt_outs.export(1, consent(kind="deny")).rows("patient_id") == [("p",)]
+
+    after = opt_outs.export(2, deleted)
+
+    assert not after.held and after.rows() == []
+
+
 @pytest.mark.parametrize("patient", [None, {"identifier": {"value": "1"}}, {"reference": "Group/g"}])
 def test_a_denial_that_names_no_patient_holds_the_list(opt_outs, patient):
     assert opt_outs.export(1, consent(), consent(), consent(kind="deny", more={"patient": patient})).held

@@ -20,7 +20,8 @@ def read_key(cloud, monkeypatch):
 
 
 def test_a_key_is_read_once_through_passing_failures(read_key, cloud):
-    for response in (HANG_UP, refusal(429, "Throttled"), refusal(503, "Busy"), Response(body={"value": VALUE})):
+    secret = Response(body={"value": VALUE, "contentType": "lakezone key"})
+    for response in (HANG_UP, refusal(429, "Throttled"), refusal(503, "Busy"), secret):
         cloud.inject(response)
 
     assert read_key(URL) == read_key(URL) == bytes.fromhex(VALUE)
@@ -39,6 +40,7 @@ def test_a_key_is_read_once_through_passing_failures(read_key, cloud):
         (Response(302, headers={"Location": "https://other.vault.azure.net/secrets/members"}), "HTTP 302"),
         (Response(body={"value": VALUE + "00"}), "64 hexadecimal digits"),
         (Response(body=f'{{"value": "{VALUE}'.encode()), "64 hexadecimal digits"),
+        (Response(body={"value": VALUE}), "lakezone did not write"),
         (HANG_UP, "could not be read"),
     ],
 )

@@ -81,6 +81,15 @@ def test_a_deleted_key_is_recovered_or_else_the_error_says_how(provider, vaults,
     assert vaults.values() == before
 
 
+@pytest.mark.parametrize(
+    ("code", "message"), [("ObjectIsDeletedButRecoverable", "No."), ("Conflict", "It already exists in deleted state.")]
+)
+def test_a_deleted_key_is_not_taken_for_a_busy_vault(provider, vaults, cloud, code, message):
+    cloud.inject(refusal(409, code, message=message), is_put)
+    with pytest.raises(ProviderError, match="az keyvault secret recover"):
+        provider.create(PROPS)
+
+
 def test_a_purged_key_is_not_made_again_under_its_name(provider, vaults):
     provider.create(PROPS)
     vaults.may_recover.add(DEPLOYER)

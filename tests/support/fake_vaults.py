@@ -43,7 +43,7 @@ class FakeVaults:
             return refusal(404, "SecretNotFound")
         if not self.arm._has_role(caller, SECRET_USER, id_, ROLE_DELAY):
             return refusal(403, "Forbidden", "ForbiddenByRbac")
-        return Response(body={"value": self.arm.records[id_].inputs["value"]})
+        return Response(body={key: self.arm.records[id_].inputs.get(key) for key in ("value", "contentType")})
 
 
 class Identity:
