@@ -8,7 +8,7 @@ import typer
 
 from lakezone.core.problems import quoted
 from lakezone.processing.errors import ProcessingError
-from lakezone.processing.job_log import GENERAL_COPY, DatasetLog, Event
+from lakezone.processing.job_log import ERASURE, GENERAL_COPY, DatasetLog, Event
 from lakezone.processing.spec import IngestDataset, IntegrationSpec
 
 from .dataset_names import find_dataset
@@ -148,7 +148,7 @@ def _describe(event: dict[str, Any]) -> list[str]:
         case "processed":
             counts, *details = delivery_lines(event["record"])
             return [f"{delivery}: {counts}", *details]
-        case "held" if delivery == GENERAL_COPY:
+        case "held" if delivery in (GENERAL_COPY, ERASURE):
             return [event["cause"]]
         case "held":
             return [f"{delivery or 'The table'} is held. {event['cause']}"]

@@ -63,14 +63,3 @@ class KeyTracer:
                     for source in find_input(self.platform, table.zone, table.dataset.inputs[origin.table])
                 )
         return origins
-
-    def tables_behind(self, table: FoundDataset) -> list[FoundDataset]:
-        """Returns the integrations' tables and copies that a table is made from, or the table itself if it is one."""
-        found, waiting = {}, [table]
-        while waiting:
-            table = waiting.pop()
-            if (table.id, table.is_product) not in found:
-                found[table.id, table.is_product] = table
-                references = () if isinstance(table.dataset, DatasetConfig) else table.dataset.inputs.values()
-                waiting += (source for name in references for source in find_input(self.platform, table.zone, name))
-        return [table for table in found.values() if not table.is_product]

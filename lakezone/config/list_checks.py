@@ -20,7 +20,9 @@ _KEY_TYPES = {"string": "text", "integer": "a number", "decimal": "a number"}
 
 
 def list_faults(uses: Sequence[PeopleListUse], tracer: KeyTracer) -> Iterator[Fault]:
-    erasure_lists = {use.user.key: use.people for use in uses if use.erases}
+    if circle := list(_circle_faults(uses)):
+        yield from circle
+        return
     for use in uses:
         yield from _faults_of_the_list(use)
         if not use.user.is_product:
@@ -30,13 +32,11 @@ def list_faults(uses: Sequence[PeopleListUse], tracer: KeyTracer) -> Iterator[Fa
                     yield from _type_faults(use, column, quoted(column.name))
                 else:
                     yield unknown_column((*use.path, "key"), use.config.key, contract)
-            yield from _comeback_faults(use, [use.user], erasure_lists)
         elif lineage := tracer.lineages.get(use.user.key):
             yield from _choice_of_inputs_faults(use, lineage, tracer)
             for alias, key in filtered_inputs(use, lineage).items():
                 for table in _input_named(use, alias, tracer):
-                    yield from _input_faults(use, alias, table, key, tracer, erasure_lists)
-    yield from _circle_faults(uses)
+                    yield from _input_faults(use, alias, table, key, tracer)
 
 
 def filtered_inputs(use: PeopleListUse, lineage: DatasetLineage) -> dict[str, str]:
@@ -69,6 +69,10 @@ def _faults_of_the_list(use: PeopleListUse) -> Iterator[Fault]:
         if is_loose:
             message = "can't be loosened on a list of people: a rejected row or file may name someone"
             yield Fault((*use.people.config_path, "hold", key), message, "remove it from this dataset")
+    if use.people.dataset.erase:
+        message = "can't be set on a list of people: whoever is erased from a list would no longer be left out"
+        fix = "remove it. Write `erase: null` if the integration's `defaults` set it"
+        yield Fault((*use.people.config_path, "erase"), message, fix)
     if use.list_key.kind not in _KEY_TYPES:
         message = f"the list's column {quoted(use.list_key.name)} is of the type {use.list_key.kind}, so it is no id"
         yield Fault((*use.path, "list_key"), message, "name a column of text, integers or decimals")
@@ -126,7 +130,6 @@ def _input_faults(
     table: FoundDataset,
     key: str,
     tracer: KeyTracer,
-    erasure_lists: dict[tuple[str, str, str], FoundDataset],
 ) -> Iterator[Fault]:
     """Checks the key of one input. Only the job can tell the type of one that a product computes."""
     origins, subject = tracer.origins(table, key), f"{quoted(key)} of the input {alias}"
@@ -140,24 +143,6 @@ def _input_faults(
     for origin in origins:
         if origin.column and origin.is_unchanged and origin not in masked:
             yield from _type_faults(use, origin.column, subject)
-    tables = [origin.table for origin in origins] or tracer.tables_behind(table)
-    yield from _comeback_faults(use, tables, erasure_lists)
-
-
-def _comeback_faults(
-    use: PeopleListUse, filtered: list[FoundDataset], erasure_lists: dict[tuple[str, str, str], FoundDataset]
-) -> Iterator[Fault]:
-    """Checks that whoever is erased from a list to suppress is also erased from the tables that it filters."""
-    if use.erases or not (erasures := erasure_lists.get(use.people.key)):
-        return
-    for table in filtered:
-        if erasure_lists.get(table.key) != erasures:
-            message = (
-                f"a person who is erased from {use.config.dataset} would no longer be left out, "
-                f"since {'/'.join(table.key)} is not erased by the same list"
-            )
-            fix = f"give that dataset `erase: {{list: {erasures.id}, ...}}` too, or take `erase` off the list"
-            yield Fault((*use.path, "list"), message, fix, related=((*table.config_path, "erase", "list"),))
 
 
 def _circle_faults(uses: Sequence[PeopleListUse]) -> Iterator[Fault]:
@@ -170,5 +155,5 @@ def _circle_faults(uses: Sequence[PeopleListUse]) -> Iterator[Fault]:
     except CycleError as error:
         circle = error.args[1]
         message = f"the lists go round in a circle: {' filters '.join(circle)}"
-        fix = "remove one of these uses. A list takes `erase: null` to leave out what its integration's `defaults` set"
+        fix = "remove one of these uses"
         yield Fault((*lists_of[circle[1]][circle[0]], "list"), message, fix)

@@ -66,7 +66,7 @@ class ListUseConfig(Section):
     list_key: Text | None = None
     """The list's column of ids. By default it is the one named like `key`, or else the list's primary key."""
     match: Match | None = None
-    """Ids that differ only by case or leading zeros are one person (`loose`) or two (`exact`). Unset, they alert."""
+    """Whether m1 and M1, or 042 and 42, are one person (`loose`) or two (`exact`). Unset, such ids alert."""
     max_age: Annotated[int, minutes(15, 400 * _DAY)] | None = None
     """How long the list may go without a delivery before new rows wait. The default is its contract's freshness."""
 

@@ -16,7 +16,8 @@ Event = dict[str, Any]
 # Takes an event, and for a failure also the error, whose own text is only for someone who already holds the data.
 EventHandler = Callable[[Event, Exception | None], None]
 
-GENERAL_COPY = "the general copy"  # in place of a delivery's name, when that is what is held
+# These stand in place of a delivery's name, when that is what is held.
+GENERAL_COPY, ERASURE = "the general copy", "an erasure"
 
 
 def print_event(event: Event, error: Exception | None) -> None:

@@ -1,9 +1,7 @@
 """Runs all the jobs of a stack on a lake on this machine, in an order in which one run is enough."""
 
 from collections.abc import Callable, Iterator
-from datetime import UTC, datetime
 from functools import partial
-from graphlib import TopologicalSorter
 from itertools import takewhile
 
 from .context import RunContext
@@ -20,32 +18,24 @@ def run_jobs(
     lake: LocalLake,
     handle: EventHandler,
     on_start: Callable[[Spec], None] = lambda spec: None,
-    clock: Callable[[], datetime] = lambda: datetime.now(UTC),
 ) -> None:
     """Each of the specs must come after those that make its inputs."""
     read_key = partial(read_local_key, lake.keys_folder)
     for spec, steps in _lists_first(specs):
         on_start(spec)
         log = DatasetLog(spec.zone, spec.owner, "", handle)
-        run_steps(steps, RunContext(lake, log, submit_locally, clock, read_key))
+        run_steps(steps, RunContext(lake, log, submit_locally, read_key=read_key))
 
 
 def _lists_first(specs: list[Spec]) -> Iterator[tuple[Spec, list[Step]]]:
     """Takes the work on each list of people out of its job, since two jobs may each have a list that the other uses."""
     remaining = [job_steps(spec) for spec in specs]
-    lists = {
-        dataset.enriched: (index, dataset)
-        for index, spec in enumerate(specs)
-        if isinstance(spec, IntegrationSpec)
-        for dataset in spec.datasets
-        if dataset.list_keys
-    }
-    uses = {url: [dataset.erase.people.url] if dataset.erase else [] for url, (_, dataset) in lists.items()}
-    for url in TopologicalSorter(uses).static_order():
-        index, dataset = lists[url]
-        steps = remaining[index]
-        ingestion = next(step for step in steps if step[0] == dataset.name)
-        opening = list(takewhile(lambda step: not step[0], steps))
-        remaining[index] = [step for step in steps[len(opening) :] if step is not ingestion]
-        yield specs[index], [*opening, ingestion]
+    for index, spec in enumerate(specs):
+        for dataset in spec.datasets if isinstance(spec, IntegrationSpec) else ():
+            if dataset.list_keys:
+                steps = remaining[index]
+                ingestion = next(step for step in steps if step[0] == dataset.name)
+                opening = list(takewhile(lambda step: not step[0], steps))
+                remaining[index] = [step for step in steps[len(opening) :] if step is not ingestion]
+                yield spec, [*opening, ingestion]
     yield from zip(specs, remaining, strict=True)

@@ -166,18 +166,8 @@ def test_lists_in_a_longer_circle_are_refused(members):
     assert "go round in a circle" in only_problem(members)[0]
 
 
-def test_a_suppress_list_may_be_erased_only_with_all_that_it_filters(members):
-    chained("select member_id from a", MEMBERS)(opt_outs(erase=ERASURES)(members))
-    assert members.problems() == []
-
-    problems = set_members(members, erase=None).problems()
-
-    assert [problem.split(": ")[1] for problem in problems] == [
-        "datasets.members.general_copy.suppress.list",
-        "datasets.calls.suppress.list",
-        "datasets.extra.suppress.list",
-    ]
-    assert all("sales/claims/members is not erased by the same list" in problem for problem in problems)
+def test_no_one_can_be_erased_from_a_list(members):
+    assert "opt-outs.erase: can't be set on a list" in only_problem(opt_outs(erase=ERASURES)(members))[0]
 
 
 def in_dev(project, **settings):

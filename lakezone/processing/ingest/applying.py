@@ -67,7 +67,7 @@ class _MasterTable:
         table = self.table
         for name, read in needed.items():
             table.files, table.state.snapshot = {}, name
-            table.state.columns = read.columns
+            table.state.columns, table.state.unfilled_columns = read.columns, []
             _add_all_rows(table, read)
             table.note_rows_changed()
 

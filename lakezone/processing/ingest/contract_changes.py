@@ -46,6 +46,11 @@ def follow_contract(table: LakeTable, dataset: IngestDataset, has_history: bool)
     conversion = _without_changes_of_type(Conversion(conversion.sources, kept), table).keeping_leftovers()
     if conversion.columns == state.columns:
         return
+    state.unfilled_columns = [
+        wanted.name
+        for wanted, sources in conversion.sources.items()
+        if table.files and all(source.name in state.unfilled_columns for source in sources)
+    ]
     old_rows, old_columns = table.rows(), table.stored_columns
     unchanged = old_columns[len(state.columns) :]
     new_names = {source.name: wanted.name for wanted, sources in conversion.sources.items() for source in sources}

@@ -208,6 +208,10 @@ class _DeliveryRun:
             has_no_own_file = bool(self._skipped and not self._loaded)
             facts.has_unread_keys = keys_read < rejected or bool(self._unreadable) or has_no_own_file
         facts.unfollowed_page = self._unfollowed_page if len(self._sources) == 1 else ""
+        if dataset.list_keys:
+            facts.has_skipped_parts = any(
+                file.rows.lines_above_header or file.rows.sheets_ignored for file in self._loaded
+            )
         self._note_files(facts, record, state)
         versions = self._note_resources(facts, record, out, more_columns)
         return ReadDelivery(

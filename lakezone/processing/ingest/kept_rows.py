@@ -52,7 +52,9 @@ class KeptRows:
         has_new_key = rule.key != state.rule.key or not key_columns <= set(state.columns)
         if has_new_key and not (rule.view and rule.key):  # the notes' hashes are of the old key
             if deleted := count_deletions_by(table, self._deliveries):
-                cause = f"{deleted} keys were deleted by deliveries that raw no longer has, and could come back."
+                cause = (
+                    f"{deleted} keys of deliveries that raw no longer has were deleted or erased, and could come back."
+                )
                 self._refuse(cause, "To go on all the same")
             state.key_notes = None
             return

@@ -46,6 +46,12 @@ def missed_events(record: DeliveryRecord, change_column: str | None) -> Iterator
             "To have a column decide, set `changes.order_by`. Or have the source write the newer file again."
         )
         yield {"rows": rows, "files": 0, "cause": cause}
+    if rows := record.get("resources_in_doubt"):
+        cause = (
+            f"{rows} of its resources have no meta.lastUpdated, so the table keeps the versions that have one. "
+            "Send them again with their time."
+        )
+        yield {"rows": rows, "files": 0, "cause": cause}
     if files := record.get("files_too_late"):
         cause = (
             f"No window copied {files} of the source's files, which came later than `schedule.look_back` allows. "

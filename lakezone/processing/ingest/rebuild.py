@@ -230,6 +230,7 @@ class _Rebuild:
         table.files = {}
         state.rule, state.columns = rule, contract_columns(dataset.contract)
         state.snapshot = state.snapshot if dataset.kind == "master" and state.snapshot in kept else None
+        state.unfilled_columns = [] if self._is_asked_for else state.unfilled_columns
         state.rebuild, state.held_rebuild = dataset.rebuild, None
         table.note_rows_changed()
 

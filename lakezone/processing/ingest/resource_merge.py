@@ -60,12 +60,22 @@ def _find_newer(table: LakeTable, read: ReadDelivery) -> int:
         f"FROM ({key_notes_sql(table)}) WHERE NOT is_rejection AND order_text IS NOT NULL"
     )
     wins = f"row({_VERSION}, _lakezone_place) >= row(_lakezone_noted, _lakezone_noted_place)"
-    return query_integer(
-        table.sql.database,
+    database = table.sql.database
+    database.execute(
         f"CREATE OR REPLACE TABLE newer AS SELECT {key_sql(table)}, {_VERSION}, {names_sql(DELIVERY_COLUMNS)}, "
-        f"{_VERSION} = _lakezone_noted AS _lakezone_is_tie FROM ({new}) LEFT JOIN ({noted}) USING (_lakezone_hash) "
-        f"WHERE _lakezone_noted IS NULL OR {wins}",
+        f"{_VERSION} = _lakezone_noted AS _lakezone_is_tie, _lakezone_noted IS NULL OR {wins} AS _lakezone_wins, "
+        f"starts_with({_VERSION}, ' ') AND NOT starts_with(_lakezone_noted, ' ') AS _lakezone_lacks_time "
+        f"FROM ({new}) LEFT JOIN ({noted}) USING (_lakezone_hash)"
     )
+    if counts := read.record.get("resources"):
+        # It is set and not added to, since a delivery may be merged twice.
+        winners = query_integer(database, "SELECT count(*) FROM newer WHERE _lakezone_wins")
+        counts["outdated"] = counts["read"] - counts["rejected"] - winners
+        read.record["resources_in_doubt"] = query_integer(
+            database, "SELECT count(*) FROM newer WHERE _lakezone_lacks_time"
+        )
+    database.execute("DELETE FROM newer WHERE NOT _lakezone_wins")
+    return query_integer(database, "SELECT count(*) FROM newer")
 
 
 def _drop_repeats(table: LakeTable, rows: str, engine: MergeEngine) -> bool:

@@ -29,6 +29,7 @@ from .reports import CLOCK_SKEW, note_holds, report
 from .reused_stamps import set_aside_reused_stamps
 from .settled_days import day_of, reopen_changed_days, settle_days
 from .stored_types import with_stored_types
+from .waiting_lists import note_waiting_ids
 
 FindArrivals = Callable[[LakeTable], Arrivals]
 
@@ -75,6 +76,7 @@ def _update(table: LakeTable, records: Records, find_arrivals: FindArrivals) -> 
     _pass_over_copied_files(ingestion)
     set_aside_reused_stamps(ingestion)
     note_holds(ingestion, [*_publish(ingestion, cause_to_wait), *erasure_holds(table, dataset)])
+    note_waiting_ids(ingestion)
     settle_days(table, dataset, context.now)
     keep_up(table, dataset.delete_after_days, context.now, context.log)
     report(ingestion)

@@ -100,6 +100,11 @@ def own_fault(dataset: IngestDataset, facts: DeliveryFacts) -> str:
         return f"{share} were rejected, which is above {limit:g}% (hold.rejected_above)."
     if facts.resources and facts.resources.missing and hold.missing_files:
         return f"Its manifest lists {facts.resources.missing} (hold.missing_files)."
+    if facts.has_skipped_parts:
+        return (
+            "It is a list of people, and has lines above its header or another sheet, which may name someone. "
+            "Remove those, or choose the sheet with `sheet` in the contract."
+        )
     if is_master and not facts.files_read:
         return "It has no file of this dataset's that could be read (see `files`)."
     if facts.says_whole and is_appended(dataset):

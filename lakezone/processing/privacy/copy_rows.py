@@ -91,5 +91,5 @@ class CopyRows:
         )
         count = query_integer(database, f"CREATE OR REPLACE TABLE kept AS {kept}")
         if count < copy.row_count or columns != copy.state.columns:
-            copy.state.columns, copy.state.made_from.files = columns, {}
+            copy.state.columns = columns
             replace_files(copy, old_files, self._in_own_order("FROM kept"), sum(file.size for file in old_files))

@@ -9,7 +9,7 @@ from lakezone.processing.ingest.records import REJECTED_ROWS
 from lakezone.processing.tables.columns import ERASED_COLUMN, FILE_COLUMN, TypedColumn
 from lakezone.processing.tables.rows import write_parquet
 
-from .erased_errors import clear_names, clear_rejected_rows
+from .erased_errors import clear_record, clear_rejected_rows
 from .erased_people import ErasedPeople
 
 
@@ -21,15 +21,17 @@ def without_erased(read: ReadDelivery, erased: ErasedPeople) -> ReadDelivery:
     if rejected_keys and column.name in erased.table.state.rule.key:
         rejected_keys, _ = _filter(rejected_keys, column, erased)
     if read.versions and column.name in erased.table.state.rule.key:
-        read = replace(read, versions=_filter(read.versions, column, erased)[0])
-    errors = read.errors
-    if errors:  # a file that was rejected whole can't be searched, so it is not copied
-        rejected = errors.get(REJECTED_ROWS)
-        cleared = rejected and rejected.with_name("cleared.parquet")
-        errors = {REJECTED_ROWS: clear_rejected_rows(erased, rejected, cleared).file} if rejected and cleared else {}
-    record = read.record | {"rows_erased": sum(by_file.values())}
-    if errors is not None:
-        record = clear_names(erased, record)
+        versions, dropped = _filter(read.versions, column, erased)
+        if dropped:
+            erased.forget_versions(f"FROM {read_parquet_sql(read.versions)} EXCEPT FROM {read_parquet_sql(versions)}")
+        read = replace(read, versions=versions)
+    errors, has_their_rows = read.errors, bool(by_file)
+    if errors and (rejected := errors.get(REJECTED_ROWS)):
+        cleared = clear_rejected_rows(erased, rejected, rejected.with_name("cleared.parquet"))
+        errors, has_their_rows = {REJECTED_ROWS: cleared.file}, has_their_rows or bool(cleared.changed)
+    elif errors:  # a file that was rejected whole can't be searched, so it is not copied
+        errors = {}
+    record = clear_record(erased, read.record | {"rows_erased": sum(by_file.values())}, has_their_rows)
     for name, count in read.erased_by_file.items():
         by_file[name] = by_file.get(name, 0) + count
     by_file = read.erased_by_file if is_deleting else by_file

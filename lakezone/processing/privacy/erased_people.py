@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from lakezone.processing.database import Database, identifier
 from lakezone.processing.spec import IngestDataset, ListUse
 from lakezone.processing.tables.columns import TypedColumn
+from lakezone.processing.tables.key_notes import key_hash_sql, key_notes_sql, replace_key_notes
 from lakezone.processing.tables.rows import TableRows
 from lakezone.processing.tables.table import LakeTable
 
@@ -53,6 +54,12 @@ class ErasedPeople:
     def mentions_sql(self, texts: str) -> str:
         """Takes a query with the column `text`, and returns one for those texts in which one of their ids appears."""
         return texts_that_mention_sql(self.table.sql.database, texts, [self.ids])
+
+    def forget_versions(self, resources: str) -> None:
+        """Drops what the table remembers of the FHIR resources in a query, whose ids are erased people's."""
+        if (table := self.table).state.key_notes:
+            theirs = f"SELECT {key_hash_sql(table)} FROM ({resources})"
+            replace_key_notes(table, f"FROM ({key_notes_sql(table)}) WHERE key_hash NOT IN ({theirs})")
 
     def needs_deletes(self, column: TypedColumn) -> bool:
         """Says whether a key can pass from one person to another, as a claim that was first filed for someone else.

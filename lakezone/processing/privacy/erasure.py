@@ -8,11 +8,13 @@ from datetime import datetime, timedelta
 
 from lakezone.processing.context import RunContext
 from lakezone.processing.database import query_integer
+from lakezone.processing.ingest.records import Records
+from lakezone.processing.job_log import ERASURE
 from lakezone.processing.spec import Erasure, IngestDataset
 from lakezone.processing.storage.folder import join_path
 from lakezone.processing.tables.columns import TypedColumn
 from lakezone.processing.tables.data_files import remove_rows
-from lakezone.processing.tables.key_notes import add_key_notes, key_hash_sql, key_notes_sql, replace_key_notes
+from lakezone.processing.tables.key_notes import add_key_notes
 from lakezone.processing.tables.privacy_state import ErasureCounts
 from lakezone.processing.tables.removals import note_removal, purge
 from lakezone.processing.tables.rows import TableRows, write_parquet
@@ -21,8 +23,8 @@ from lakezone.processing.tables.table import STATE_FOLDER, LakeTable
 
 from .erased_errors import clear_error_layer
 from .erased_people import PEOPLE_COLUMNS, ErasedPeople, keyed_sql, set_erasure_key
-from .ids import find_column, hashed_sql
-from .lists import PeopleList, open_list
+from .ids import find_id_column, hashed_sql, why_no_ids
+from .lists import PeopleList, read_list
 from .matching import doubt_about
 
 # No run lasts this long, so by then none that began before an erasure can still write to the error layer.
@@ -45,7 +47,7 @@ def apply_erasures(table: LakeTable, dataset: IngestDataset, context: RunContext
             "Restore that secret. Or give `erase.reset` a new number, to erase only those whom the list knows."
         )
     set_erasure_key(table.sql.database, key)
-    people = open_list(settings.people, context, with_past_ids=True)
+    people = read_list(settings.people, table.sql, context, with_past_ids=True)
     with table.sql.raising_storage_errors():
         new_people = _add_people(table, people)
         _erase_rows(table, dataset, settings, new_people, now)
@@ -59,35 +61,51 @@ def apply_erasures(table: LakeTable, dataset: IngestDataset, context: RunContext
 def erasure_holds(table: LakeTable, dataset: IngestDataset) -> list[Hold]:
     """Returns what keeps an erasure from being complete, though new deliveries go on."""
     erasure, causes = table.state.erasure, []
+    if dataset.erase and erasure.people and table.files:
+        key = dataset.erase.people.key
+        if not find_id_column(table.state, dataset.contract, key):
+            causes.append(f"Erased people may still be in the table. It {why_no_ids(table.state, key)}")
     if dataset.erase and erasure.has_doubts:
         causes.append(doubt_about(dataset.erase.people, "their rows are not erased"))
     if dataset.erase and erasure.archived_outputs:
         causes.append(
-            f"{erasure.archived_outputs} archived old outputs may hold erased people. Rehydrate or delete them."
+            f"{erasure.archived_outputs} old outputs are archived or damaged, and may hold erased people. "
+            "Rehydrate or delete them."
         )
-    return [Hold(cause=cause) for cause in causes]
+    return [Hold(delivery=ERASURE, cause=cause) for cause in causes]
 
 
 def _add_people(table: LakeTable, people: PeopleList) -> int:
     """Remembers the list's people, and counts those who are new."""
     database, erasure = table.sql.database, table.state.erasure
-    in_table, in_notes = people.ids_in_table(table.sql), people.ids_in_notes(table.sql)
-    hashed = filter(None, (in_table and in_table.encoded(hashed_sql), in_notes))
+    hashed = filter(None, (people.in_table and people.in_table.encoded(hashed_sql), people.in_notes))
     known = TableRows(table.folder, (erasure.people,) if erasure.people else (), PEOPLE_COLUMNS)
     everyone = [known.stored_sql(table.sql, PEOPLE_COLUMNS), *(ids.encoded(keyed_sql).query for ids in hashed)]
     count = query_integer(database, f"CREATE OR REPLACE TABLE everyone AS ({') UNION ('.join(everyone)})")
-    if new := count - (erasure.people.rows if erasure.people else 0):
+    before = erasure.people_count if erasure.people else 0
+    erasure.people_count = query_integer(database, "SELECT count(DISTINCT exact) FROM everyone")
+    if count > (erasure.people.rows if erasure.people else 0):
         file = table.sql.new_file()
         write_parquet(database, "FROM everyone ORDER BY exact", file)
         erasure.people = table.upload(file, count, prefix=join_path(STATE_FOLDER, "keys"))
-    return new
+    return erasure.people_count - before
+
+
+def has_no_erased_rows(table: LakeTable, dataset: IngestDataset, settings: Erasure) -> bool:
+    """Says whether the table has been searched for everyone who is erased, by a column that tells whose a row is."""
+    can_tell = not table.files or find_id_column(table.state, dataset.contract, settings.people.key)
+    return bool(can_tell) and table.state.erasure.applied == _search_settings(table, dataset, settings)
+
+
+def _search_settings(table: LakeTable, dataset: IngestDataset, settings: Erasure) -> str:
+    can_tell = bool(find_id_column(table.state, dataset.contract, settings.people.key))
+    return table.state.digest(table.state.erasure.people, settings.people.key, can_tell, settings.people.match)
 
 
 def _erase_rows(table: LakeTable, dataset: IngestDataset, settings: Erasure, new_people: int, now: datetime) -> None:
     state, erasure = table.state, table.state.erasure
-    column = find_column(state.columns, dataset.contract, settings.people.key)
-    applied = state.digest(erasure.people, column, settings.people.match)
-    if applied == erasure.applied:
+    column = find_id_column(state, dataset.contract, settings.people.key)
+    if (applied := _search_settings(table, dataset, settings)) == erasure.applied:
         return
     erasure.applied, erasure.has_doubts, rows = applied, False, 0
     if not (erased := ErasedPeople.of(table, dataset)):
@@ -106,9 +124,8 @@ def _remove_rows_of(erased: ErasedPeople, table: LakeTable, column: TypedColumn)
     all_rows = table.rows().stored_sql(table.sql, table.stored_columns)
     if not (is_erased := erased.condition_in(all_rows, column)):
         return 0
-    if table.state.rule.view and table.state.key_notes and not erased.needs_deletes(column):
-        theirs = f"SELECT {key_hash_sql(table)} FROM ({all_rows}) WHERE {is_erased}"
-        replace_key_notes(table, f"FROM ({key_notes_sql(table)}) WHERE key_hash NOT IN ({theirs})")
+    if table.state.rule.view and not erased.needs_deletes(column):
+        erased.forget_versions(f"FROM ({all_rows}) WHERE {is_erased}")
     elif erased.needs_deletes(column) and not table.state.rule.view:  # a resource's version is noted already
         table.state.erasure.has_deleted_keys = True
         add_key_notes(table, f"FROM ({all_rows}) WHERE {is_erased}", is_rejection=False)
@@ -122,7 +139,7 @@ def _search_errors(table: LakeTable, dataset: IngestDataset, context: RunContext
     erasure, now = table.state.erasure, context.now
     is_first = bool(erasure.unfinished)
     if erased := ErasedPeople.of(table, dataset):
-        found = clear_error_layer(erased, context.storage.folder(dataset.error))
+        found = clear_error_layer(erased, Records(dataset, context))
         erasure.archived_outputs = found.archived_outputs
         if found.rejected_rows or found.rejected_files or found.old_output_rows:
             counts = erasure.unfinished = erasure.unfinished or ErasureCounts(started=now)

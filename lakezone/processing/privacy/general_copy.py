@@ -15,14 +15,14 @@ from lakezone.processing.job_log import GENERAL_COPY, safe_cause
 from lakezone.processing.spec import GeneralCopy, IngestDataset
 from lakezone.processing.storage.folder import write_json
 from lakezone.processing.tables.old_outputs import find_old_outputs
-from lakezone.processing.tables.removals import first_deadline, note_removal
+from lakezone.processing.tables.removals import first_deadline, note_removal, table_id
 from lakezone.processing.tables.state import Hold, MergeRule
 from lakezone.processing.tables.table import LakeTable, change_table, open_table
 from lakezone.processing.tables.upkeep import keep_up
 
 from .copy_rows import CopyRows
 from .former_copies import COPY_MARKER
-from .ids import find_column
+from .ids import find_column, find_id_column, why_no_ids
 from .masks import Mask, build_mask, set_pseudonym_key
 from .suppression import SUPPRESSION_HOURS, Suppression, doubt_of
 
@@ -66,8 +66,9 @@ class _CopyUpdate:
     ) -> None:
         self._copy, self._original, self._dataset, self._settings = copy, original, dataset, settings
         self._context, self._now, self._made_from = context, context.now, copy.state.made_from
-        self._suppression = Suppression.open(settings.suppress, context)
+        self._suppression = Suppression.read(settings.suppress, copy, context)
         self._find_column = partial(find_column, original.state.columns, dataset.contract)
+        self._find_id_column = partial(find_id_column, original.state, dataset.contract)
         self._key_check = ""
 
     def run(self, failure: str) -> None:
@@ -99,17 +100,16 @@ class _CopyUpdate:
             set_pseudonym_key(copy.sql.database, key)
             self._key_check = original.state.digest(key)
         masks = self._masks(self._now.year)
-        needed = [*(name for name, _ in self._settings.columns), *(use.key for use in self._settings.suppress)]
-        lacking = [name for name, _ in self._settings.columns if name not in masks]
-        lacking += [name for name in needed if not self._find_column(name)]
-        if lacking:
+        if lacking := [name for name, _ in self._settings.columns if name not in masks]:
             causes = [*causes, f"The table's column {lacking[0]!r} is not yet as the contract says."]
+        keys = dict.fromkeys(use.key for use in self._settings.suppress if not self._find_id_column(use.key))
+        causes = [*causes, *(f"The table {why_no_ids(original.state, key)}" for key in keys)]
         if not self._settings.columns:
             causes = [*causes, "The exceptions that let its columns in have expired."]
         if causes and made_from.year:  # its rows were made in that year, and are compared as they were made
             masks = self._masks(made_from.year)
 
-        lists, digests = self._suppression.digests(lambda: copy.sql), self._digests(masks)
+        lists, digests = self._suppression.digests(copy), self._digests(masks)
         answer = original.state.digest(original.state.rows_version, lists, list(digests.items()), bool(causes))
         self._note_removals(lists, is_withdrawing=not made_from.masks.items() <= digests.items())
         if answer != made_from.answer:
@@ -144,17 +144,19 @@ class _CopyUpdate:
     def _note_removals(self, lists: dict[str, str], is_withdrawing: bool) -> None:
         """Has old versions deleted if someone or some column may have left, even one who is only in those versions."""
         copy, made_from, theirs = self._copy, self._made_from, self._original.state.removals
-        deadlines = [first_deadline(theirs, made_from.removals.get(self._dataset.enriched, 0), self._now)]
+        url, original_id = self._dataset.enriched, table_id(self._original.state)
+        is_same_table = made_from.table_ids.get(url) == original_id
+        deadlines = [first_deadline(theirs, made_from.removals[url], self._now) if is_same_table else self._now]
         if is_withdrawing or not lists.items() <= made_from.lists.items():
             deadlines.append(self._now + timedelta(hours=SUPPRESSION_HOURS))
         if copy.exists and any(deadlines):
             note_removal(copy, min(filter(None, deadlines)), self._now)
-        made_from.removals = {self._dataset.enriched: theirs.count}
+        made_from.removals, made_from.table_ids = {url: theirs.count}, {url: original_id}
         hours = [theirs.within_hours, SUPPRESSION_HOURS if self._settings.suppress else None]
         copy.state.removals.within_hours = min(filter(None, hours), default=None)
 
     def _rows(self, masks: list[Mask]) -> CopyRows:
-        apply = partial(self._suppression.apply, files=self._copy.sql, find_column=self._find_column)
+        apply = partial(self._suppression.apply, files=self._copy.sql, find_column=self._find_id_column)
         return CopyRows(self._copy, self._original, masks, apply)
 
     def _publish(self, masks: dict[str, Mask], digests: dict[str, str], have_lists_changed: bool) -> None:
@@ -168,6 +170,7 @@ class _CopyUpdate:
 
     def _only_remove(self, unchanged: list[Mask]) -> None:
         """A row is told by the original's key if the copy has that, so that one whose values have changed can stay."""
+        self._made_from.files = {}  # they no longer follow the lists, so all are made again once the wait ends
         if not unchanged:
             self._empty()
             return
@@ -188,7 +191,7 @@ class _CopyUpdate:
     def _after_failure(self, failure: str) -> list[str]:
         """Empties the copy if it has something that must go, since that can't be taken out alone."""
         copy, made_from = self._copy, self._made_from
-        lists, before = self._suppression.digests(lambda: copy.sql), copy.state.removals.count
+        lists, before = self._suppression.digests(copy), copy.state.removals.count
         self._key_check = made_from.key_check  # the key may be what can't be read
         now_made = self._digests(self._masks(made_from.year))
         self._note_removals(lists, is_withdrawing=not made_from.masks.items() <= now_made.items())

@@ -5,11 +5,11 @@ left the list again before anyone has looked.
 """
 
 from collections.abc import Collection, Iterable
-from pathlib import Path
 
 from lakezone.contracts.contract import DELIVERY_COLUMN
-from lakezone.processing.database import identifier, literal
+from lakezone.processing.database import identifier, list_sql, literal, read_parquet_sql
 from lakezone.processing.ingest.reading import ReadDelivery
+from lakezone.processing.ingest.records import REJECTED_ROWS
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.storage.database_files import DatabaseFiles
 from lakezone.processing.storage.folder import join_path
@@ -17,20 +17,24 @@ from lakezone.processing.tables.columns import TypedColumn, came_in_sql
 from lakezone.processing.tables.rows import TableRows, stored_rows_sql, write_parquet
 from lakezone.processing.tables.table import STATE_FOLDER, LakeTable
 
-from .ids import IdSet, hashed_sql
+from .ids import FIELD_PATTERN, IdSet, hashed_sql
 
 _COLUMNS = tuple(TypedColumn(name, "VARCHAR") for name in ("list_key", DELIVERY_COLUMN, "exact", "loose"))
+# A list that is sent whole each day must not grow with its age. So an id is noted only for its first and last few
+# published deliveries, which is enough for it to stay when a wrong one is discarded.
+_DELIVERIES_AT_EACH_END = 3
 
 
-def notes_of(table: LakeTable) -> TableRows:
-    return TableRows(table.folder, (table.state.listed_ids,) if table.state.listed_ids else (), _COLUMNS)
+def _notes_sql(table: LakeTable, files: DatabaseFiles) -> str:
+    notes = table.state.listed_ids
+    return TableRows(table.folder, (notes,) if notes else (), _COLUMNS).stored_sql(files, _COLUMNS)
 
 
-def noted_ids(notes: TableRows, files: DatabaseFiles, list_key: str, deliveries: Iterable[str]) -> IdSet:
-    rows = (
-        f"FROM ({notes.stored_sql(files, _COLUMNS)}) WHERE list_key = {literal(list_key)} AND {came_in_sql(deliveries)}"
-    )
-    return IdSet(f"SELECT exact, loose FROM ({rows})", hashed_sql)
+def noted_ids(table: LakeTable, files: DatabaseFiles, list_key: str, deliveries: Iterable[str]) -> IdSet:
+    """Returns the ids that these deliveries had in a column, under any of its names."""
+    names = tuple(name.lower() for name in (list_key, *table.state.earlier_names.get(list_key, ())))
+    is_wanted = f"lower(list_key) IN {list_sql(names)} AND {came_in_sql(deliveries)}"
+    return IdSet(f"SELECT exact, loose FROM ({_notes_sql(table, files)}) WHERE {is_wanted}", hashed_sql)
 
 
 class ListNotes:
@@ -38,14 +42,19 @@ class ListNotes:
 
     def __init__(self, table: LakeTable, dataset: IngestDataset) -> None:
         self._table, self._dataset = table, dataset
-        self._read: list[tuple[str, TypedColumn, Path]] = []
+        self._read: list[tuple[str, str, IdSet]] = []  # a delivery, a column, and its ids
 
     def add(self, name: str, read: ReadDelivery) -> None:
-        for column in read.columns:
-            if column.name in self._dataset.list_keys:
-                file = self._table.sql.new_file()
-                file.hardlink_to(read.listed_ids or read.rows)  # the delivery's own files may be deleted first
-                self._read.append((name, column, file))
+        for column in (column for column in read.columns if column.name in self._dataset.list_keys):
+            rows = stored_rows_sql([read.listed_ids or read.rows], [column])
+            found = [IdSet.of_column(rows, identifier(column.name), column.type)]
+            # A row with a field too many has no columns, so any field may be its id. That is too doubtful to erase by.
+            if (rejected := (read.errors or {}).get(REJECTED_ROWS)) and not self._dataset.is_erasure_list:
+                fields = f"unnest(regexp_extract_all(text, '{FIELD_PATTERN}'))"
+                found.append(
+                    IdSet.of_column(f"SELECT {fields} AS id FROM {read_parquet_sql(rejected)}", "id", "VARCHAR")
+                )
+            self._read += [(name, column.name, ids.loaded(self._table.sql.database)) for ids in found]
 
     def store(self, unread: Collection[str]) -> None:
         """`unread` has the deliveries whose latest version is not in the table, even if an earlier one is."""
@@ -54,22 +63,20 @@ class ListNotes:
         sent = sorted({*state.listed_from, *(name for name, _, _ in read)})
         held = [name for name in sent if name in unread or name not in state.deliveries or state.deliveries[name].cause]
         needed = sent if self._dataset.is_erasure_list else held
-        new = [self._notes_sql(*entry) for entry in read if entry[0] in needed]
-        if new or needed != state.listed_from:
-            notes = " UNION ALL ".join([notes_of(table).stored_sql(table.sql, _COLUMNS), *new])
-            # An id is noted once for each held or discarded delivery, and once for all the others.
-            apart = came_in_sql([*held, *self._dataset.discard])
-            same = f"list_key, exact, loose, CASE WHEN {apart} THEN {DELIVERY_COLUMN} END"
-            kept = f"FROM ({notes}) WHERE {came_in_sql(needed)}"
-            query = f"SELECT DISTINCT ON ({same}) * {kept} ORDER BY {DELIVERY_COLUMN}"
-            file = table.sql.new_file()
-            rows = write_parquet(table.sql.database, query, file)
-            state.listed_ids = table.upload(file, rows, prefix=join_path(STATE_FOLDER, "keys")) if rows else None
-            found = f"SELECT DISTINCT {DELIVERY_COLUMN} FROM ({stored_rows_sql([file], _COLUMNS)}) ORDER BY ALL"
-            state.listed_from = [name for (name,) in table.sql.database.execute(found).fetchall()]
-        for _, _, file in read:
-            file.unlink()
-
-    def _notes_sql(self, delivery: str, column: TypedColumn, file: Path) -> str:
-        ids = IdSet.of_column(stored_rows_sql([file], [column]), identifier(column.name), column.type)
-        return f"SELECT {literal(column.name)}, {literal(delivery)}, * FROM ({ids.encoded(hashed_sql).query})"
+        new = [
+            f"SELECT {literal(column)}, {literal(name)}, * FROM ({ids.encoded(hashed_sql).query})"
+            for name, column, ids in read
+            if name in needed
+        ]
+        if not new and needed == state.listed_from:
+            return
+        notes = f"SELECT DISTINCT * FROM ({' UNION ALL '.join([_notes_sql(table, table.sql), *new])})"
+        apart = came_in_sql([*held, *self._dataset.discard])
+        same = f"PARTITION BY list_key, exact, loose, CASE WHEN {apart} THEN {DELIVERY_COLUMN} END"
+        places = ", ".join(f"row_number() OVER ({same} ORDER BY {DELIVERY_COLUMN} {way})" for way in ("ASC", "DESC"))
+        query = f"FROM ({notes}) WHERE {came_in_sql(needed)} QUALIFY least({places}) <= {_DELIVERIES_AT_EACH_END}"
+        file = table.sql.new_file()
+        rows = write_parquet(table.sql.database, query, file)
+        state.listed_ids = table.upload(file, rows, prefix=join_path(STATE_FOLDER, "keys")) if rows else None
+        found = f"SELECT DISTINCT {DELIVERY_COLUMN} FROM {read_parquet_sql(file)} ORDER BY ALL"
+        state.listed_from = [name for (name,) in table.sql.database.execute(found).fetchall()]

@@ -5,19 +5,17 @@
 
 from dataclasses import dataclass
 
-from lakezone.contracts.column_types import decimal_digits
 from lakezone.processing.database import Database, identifier, if_matches_sql, list_sql
 from lakezone.processing.spec import Treatment
 from lakezone.processing.tables.columns import UTC_TIMESTAMP, TypedColumn, from_stored_sql
 
-from .ids import id_sql
+from .ids import id_sql, is_id_type, is_number_type
 
 OLDEST_AGE = 90  # which stands for 90 or over
 # The three-digit areas with 20,000 people or fewer, as the US Department of Health and Human Services lists them.
 _SMALL_ZIP_AREAS = tuple("036 059 063 102 203 556 692 790 821 823 830 831 878 879 884 890 893".split())  # noqa: SIM905
 _SHA256_BLOCK_BYTES = 64
 _PSEUDONYM_DIGITS = 32  # the first 128 bits
-_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT")
 
 
 @dataclass(frozen=True)
@@ -43,8 +41,7 @@ def build_mask(
 ) -> Mask | None:
     """Returns None if the treatment doesn't apply to the type that the original has at present."""
     value, column_type = identifier(original.name), original.type
-    is_number = column_type in _INTEGERS or bool(decimal_digits(column_type))
-    is_id = is_number or column_type in ("VARCHAR", "UUID")
+    is_number, is_id = is_number_type(column_type), is_id_type(column_type)
     year = None
     if column_type == "DATE":
         year = f"year({value})"
@@ -77,7 +74,7 @@ def _limited_sql(number: str, least: int, most: int, above: str) -> str:
 
 def _zip3_sql(original: TypedColumn, more_small_areas: tuple[str, ...]) -> str:
     """Anything that is no US ZIP code gives null. One that is a digit short has lost its leading zero."""
-    text = id_sql(identifier(original.name), original.type)
+    text = rf"regexp_replace({id_sql(identifier(original.name), original.type)}, '\.0+$', '')"
     areas = [
         if_matches_sql(text, r"\d{5}([- ]?\d{4}|-)?", f"left({text}, 3)"),
         if_matches_sql(text, r"\d{4}([- ]?\d{4})?", f"'0' || left({text}, 2)"),

@@ -8,17 +8,16 @@ from lakezone.processing.database import Database, identifier, query_integer
 from lakezone.processing.spec import ListUse
 from lakezone.processing.tables.columns import TypedColumn
 
-from .ids import IdSet, id_sql, loose_sql
+from .ids import FIELD_PATTERN, IdSet, id_sql, loose_sql
 
 # An id in a text is a whole field, or one or more words in a row of those that are joined by punctuation.
-_FIELD = r"""[^,;|\t\r\n"''<>/\\]+"""
 _WORD = r"[\p{L}\p{N}]+"
 _MOST_WORDS_IN_AN_ID = 6
 
 
 @dataclass(frozen=True)
 class Matches:
-    """The values of a column that are listed, or that differ from a listed id only by case or leading zeros."""
+    """The values of a column that are listed, or that differ from a listed id only in how they are written."""
 
     table: str  # has `value`, in the column's stored type, and `is_exact`
     count: int
@@ -51,7 +50,7 @@ def texts_that_mention_sql(database: Database, texts: str, people: Sequence[IdSe
     ends = f"SELECT *, unnest(range(start, least(len(pieces) + 1, start + {2 * _MOST_WORDS_IN_AN_ID}), 2)) AS stop"
     tokens = (
         f"SELECT text, array_to_string(pieces[start:stop], '') AS token FROM ({ends} FROM ({starts})) "
-        f"UNION ALL SELECT text, unnest(regexp_extract_all(text, '{_FIELD}')) FROM ({texts})"
+        f"UNION ALL SELECT text, unnest(regexp_extract_all(text, '{FIELD_PATTERN}')) FROM ({texts})"
     )
     matches = find_matches(database, tokens, TypedColumn("token", "VARCHAR"), people)
     mentions = f"SELECT text FROM ({tokens}) WHERE token IN ({matches.values_sql(with_inexact=True)})"
@@ -60,6 +59,7 @@ def texts_that_mention_sql(database: Database, texts: str, people: Sequence[IdSe
 
 def doubt_about(use: ListUse, meanwhile: str) -> str:
     return (
-        f"Some values of {use.key!r} differ from an id in {use.name} only by case or by leading zeros, and "
-        f"{meanwhile}. Set `match: loose` if such ids are one person's, or `match: exact` if they are not."
+        f"Some values of {use.key!r} differ from an id in {use.name} only in how they are written (by case, or as 042, "
+        f"42.0 or one of several in a cell), and {meanwhile}. Set `match: loose` if such ids are one person's, or "
+        "`match: exact` if they are not."
     )

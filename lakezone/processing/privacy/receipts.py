@@ -4,13 +4,18 @@ from datetime import datetime, timedelta
 from typing import Any
 
 from lakezone.processing.context import RunContext
+from lakezone.processing.database import identifier, query_integer
 from lakezone.processing.spec import Erasure, IngestDataset
 from lakezone.processing.storage.folder import join_path, write_json
 from lakezone.processing.tables.privacy_state import ErasureCounts
 from lakezone.processing.tables.table import LakeTable, change_table, open_table
 
+from .erasure import has_no_erased_rows
+from .ids import find_id_column, id_sql
+
 RECEIPTS_FOLDER = "_erasures"
 _RECEIPT_FORMAT = 1
+_EVENT_DAYS = 7  # the longest that a Standard event hub keeps an event
 _RESTORE_POINT_DAYS = 7  # for which a dedicated SQL pool keeps each of its snapshots
 
 
@@ -24,7 +29,11 @@ def _write(table: LakeTable, dataset: IngestDataset, context: RunContext) -> Non
     if not (dataset.erase and (counts := erasure.unfinished)) or table.state.removals.must_purge:
         return
     is_searched = not erasure.search_errors_at or erasure.search_errors_at > now
-    if not (is_searched and _has_copy_followed(table, dataset, context)):
+    if not (
+        is_searched
+        and has_no_erased_rows(table, dataset, dataset.erase)
+        and _has_copy_followed(table, dataset, context)
+    ):
         return
     receipt = _receipt(table, dataset, dataset.erase, counts, context)
     name = join_path(RECEIPTS_FOLDER, f"{counts.started:%Y%m%dT%H%M%SZ}-{table.state.removals.count}.json")
@@ -66,18 +75,26 @@ def _receipt(
             last_deletion + timedelta(settings.soft_delete_days),
             "Azure can restore a deleted file until then. Raw's files can be restored for as long after they expire.",
         ),
-        remains("the list", None, f"{settings.people.name} has their ids."),
+        remains("the source", None, "lakezone deletes nothing from the system or the folder that the data came from."),
+        remains("lists", None, f"{settings.people.name} has their ids, and so may a list of opt-outs."),
+        remains("logs", None, "Azure's logs have the names of delivered files, and the text of queries."),
         remains("sandboxes", None, "lakezone can't tell what readers have copied to a workspace or anywhere else."),
         remains("retired tables", None, "No job looks after the table of a product that is retired or was removed."),
     ]
+    if dataset.stream:
+        remaining.append(remains("Event Hubs", now + timedelta(_EVENT_DAYS), "A later event starts this anew."))
+    if rows := _count_rows_with_no_id(table, dataset, settings):
+        remaining.append(
+            remains("enriched", None, f"{rows} rows have no {settings.people.key!r}, and may be anyone's.")
+        )
     if settings.has_warehouse_tables:
         until = last_deletion + timedelta(_RESTORE_POINT_DAYS)
         remaining.append(remains("SQL pool snapshots", until, "Longer, if the pool is paused meanwhile."))
     if erasure.archived_outputs:
-        note = f"{erasure.archived_outputs} files are archived, and are cleared once they are rehydrated."
+        note = f"{erasure.archived_outputs} files are archived or damaged. They are cleared once they can be read."
         remaining.append(remains("old outputs", None, note))
     if erasure.has_doubts:
-        note = "Rows whose id differs from an erased one only by case or by leading zeros stay until `match` is set."
+        note = "Rows whose id differs from an erased one only in how it is written stay until `match` is set."
         remaining.append(remains("enriched", None, note))
     return {
         "format": _RECEIPT_FORMAT,
@@ -86,12 +103,19 @@ def _receipt(
         "started": _time(counts.started),
         "finished": _time(now),
         "people": counts.people,
-        "people_in_all": erasure.people.rows if erasure.people else 0,
+        "people_in_all": erasure.people_count,
         "removed": counts.model_dump(exclude={"started", "people"}),
         "cleared": ["enriched", *(["general copy"] if dataset.general_copy else []), "error"],
         "products": {"datasets": list(settings.products), "made_again_or_emptied_by": _time(deadline)},
         "remains": remaining,
     }
+
+
+def _count_rows_with_no_id(table: LakeTable, dataset: IngestDataset, settings: Erasure) -> int:
+    if not (column := find_id_column(table.state, dataset.contract, settings.people.key)):
+        return 0
+    rows, person = table.rows().stored_sql(table.sql, [column]), id_sql(identifier(column.name), column.type)
+    return query_integer(table.sql.database, f"SELECT count(*) FROM ({rows}) WHERE {person} IS NULL")
 
 
 def _time(time: datetime) -> str:

@@ -10,8 +10,9 @@ from lakezone.processing.spec import ListUse
 from lakezone.processing.storage.database_files import DatabaseFiles
 from lakezone.processing.tables.columns import TypedColumn
 from lakezone.processing.tables.rows import LeftOut, TableRows, write_parquet
+from lakezone.processing.tables.table import LakeTable
 
-from .lists import PeopleList, open_list
+from .lists import PeopleList, read_list
 from .matching import doubt_about, find_matches
 
 # After someone is suppressed, what is made from that table and can't be made again is emptied this much later.
@@ -23,19 +24,21 @@ class Suppression:
     lists: tuple[PeopleList, ...]
 
     @staticmethod
-    def open(uses: Iterable[ListUse], context: RunContext) -> "Suppression":
-        return Suppression(tuple(open_list(use, context) for use in uses))
+    def read(uses: Iterable[ListUse], table: LakeTable, context: RunContext) -> "Suppression":
+        """Reads the lists into the database of the table that is to be made."""
+        return Suppression(tuple(read_list(use, table.sql, context) for use in uses))
 
     @property
     def incomplete_lists(self) -> list[PeopleList]:
         return [people for people in self.lists if people.reason]
 
-    def digests(self, get_files: Callable[[], DatabaseFiles]) -> dict[str, str]:
-        """Returns a hash of who is on each list that can be read, by a name for the way in which it is used."""
-        return {_name_of(people.use): _digest(people, get_files()) for people in self.lists if people.is_known}
+    def digests(self, table: LakeTable) -> dict[str, str]:
+        """Returns a hash of who is known to be on each list, by a name for the way in which it is used."""
+        return {_name_of(people.use): _digest(people, table.sql) for people in self.lists if people.ids}
 
     def unknown_lists(self) -> set[str]:
-        return {_name_of(people.use) for people in self.lists if not people.is_known}
+        """Returns the names of those whose last good version can't be read."""
+        return {_name_of(people.use) for people in self.lists if not people.in_table}
 
     def apply(
         self, rows: TableRows, files: DatabaseFiles, find_column: Callable[[str], TypedColumn | None]
@@ -46,8 +49,8 @@ class Suppression:
         for people in self.lists:
             use = people.use
             if not (column := find_column(use.key)):
-                raise HoldError(f"There is no column {use.key!r} yet, in which to look for the people of {use.name}.")
-            matches = find_matches(files.database, rows.stored_sql(files, [column]), column, people.ids(files))
+                raise HoldError(f"The column {use.key!r} can't tell which rows are of the people on {use.name}.")
+            matches = find_matches(files.database, rows.stored_sql(files, [column]), column, people.ids)
             has_doubts |= bool(matches.inexact) and not use.match
             if matches.count:
                 file, query = files.new_file(), matches.values_sql(with_inexact=use.match != "exact")
@@ -69,6 +72,6 @@ def _name_of(use: ListUse) -> str:
 def _digest(people: PeopleList, files: DatabaseFiles) -> str:
     sums = [
         files.database.execute(f"SELECT bit_xor(DISTINCT md5_number(exact)) FROM ({ids.query})").fetchall()[0][0]
-        for ids in people.ids(files)
+        for ids in people.ids
     ]
     return hashlib.sha256(ascii((people.salt, people.use.match, [part for part in sums if part])).encode()).hexdigest()

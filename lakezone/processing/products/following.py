@@ -5,6 +5,7 @@ be done, or an input's removal is past its deadline, the table is emptied.
 """
 
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -13,7 +14,7 @@ from lakezone.processing.errors import ProcessingError
 from lakezone.processing.privacy.suppression import SUPPRESSION_HOURS, Suppression
 from lakezone.processing.spec import ProductDatasetSpec
 from lakezone.processing.tables.privacy_state import MadeFrom, Removals, UsedInput
-from lakezone.processing.tables.removals import first_deadline, note_removal
+from lakezone.processing.tables.removals import first_deadline, note_removal, table_id
 from lakezone.processing.tables.rows import TableRows
 from lakezone.processing.tables.table import LakeTable, open_table
 
@@ -27,11 +28,17 @@ class Follower:
     dataset: ProductDatasetSpec
     context: RunContext
 
+    def read_lists(self) -> dict[str, Suppression]:
+        """Returns what is to be left out of each input, by its alias."""
+        return {
+            source.alias: Suppression.read(source.suppress, self.table, self.context) for source in self.dataset.inputs
+        }
+
     def list_digests(self, suppressions: Mapping[str, Suppression]) -> dict[str, str]:
         return {
             f"{alias} {name}": digest
             for alias, suppression in suppressions.items()
-            for name, digest in suppression.digests(lambda: self.table.sql).items()
+            for name, digest in suppression.digests(self.table).items()
         }
 
     def make_result(self, inputs: Mapping[str, OpenInput], lists: dict[str, str]) -> None:
@@ -39,13 +46,15 @@ class Follower:
         table, before = self.table, self.table.state.made_from
         removals = {source.url: source.removals for source in inputs.values()}
         deadlines = [self._deadline(url, theirs) for url, theirs in removals.items()]
-        if not lists.items() <= before.lists.items() or (before.removals.keys() - removals.keys() and self._hours):
+        table_ids = {source.url: source.table_id for source in inputs.values()}
+        has_lost_an_input = not before.table_ids.items() <= table_ids.items()
+        if not lists.items() <= before.lists.items() or (has_lost_an_input and self._hours):
             deadlines.append(self._suppression_deadline())
         suppressions = {alias: source.suppression for alias, source in inputs.items()}
         has_doubts = self._run({alias: source.rows for alias, source in inputs.items()}, suppressions)
         self._note_removal(deadlines)
         followed = {url: theirs.count for url, theirs in removals.items()}
-        table.state.made_from = MadeFrom(removals=followed, lists=lists, has_doubts=has_doubts)
+        table.state.made_from = MadeFrom(removals=followed, table_ids=table_ids, lists=lists, has_doubts=has_doubts)
         if lists:
             table.state.made_from.query = self._query()
             table.state.made_from.inputs = {
@@ -58,7 +67,7 @@ class Follower:
         table, made_from, now = self.table, self.table.state.made_from, self.context.now
         if not table.exists:
             return
-        suppressions = {source.alias: Suppression.open(source.suppress, self.context) for source in self.dataset.inputs}
+        suppressions = self.read_lists()
         lists = self.list_digests(suppressions)
         # A result from before there were tables doesn't say what it was made from.
         urls = list(made_from.removals) or [source.url for source in self.dataset.inputs]
@@ -86,13 +95,11 @@ class Follower:
         return self.table.state.removals.within_hours
 
     def _removals_of(self, url: str) -> Removals | None:
-        try:
-            with open_table(self.context.storage.folder(url)) as source:
-                return (
-                    source.state.removals if source.exists or url not in self.table.state.made_from.removals else None
-                )
-        except ProcessingError:
-            return None
+        """Returns None if the table that the result was made from is gone, or can't be opened."""
+        with suppress(ProcessingError), open_table(self.context.storage.folder(url)) as source:
+            if self.table.state.made_from.table_ids.get(url) in (None, table_id(source.state)):
+                return source.state.removals
+        return None
 
     def _deadline(self, url: str, theirs: Removals) -> datetime | None:
         return first_deadline(theirs, self.table.state.made_from.removals.get(url, 0), self.context.now)

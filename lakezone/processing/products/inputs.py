@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 from lakezone.processing.context import RunContext
 from lakezone.processing.errors import HoldError, ProcessingError
+from lakezone.processing.privacy.ids import why_no_ids
 from lakezone.processing.privacy.suppression import Suppression
 from lakezone.processing.spec import ColumnPlan, InputSpec
 from lakezone.processing.tables.old_outputs import find_old_outputs
 from lakezone.processing.tables.privacy_state import Removals
+from lakezone.processing.tables.removals import table_id
 from lakezone.processing.tables.rows import TableRows
 from lakezone.processing.tables.table import LakeTable, open_table
 
@@ -26,28 +28,29 @@ class OpenInput:
     rows: TableRows  # with the people who are to be suppressed
     version: str
     removals: Removals
+    table_id: str
     suppression: Suppression
     reason_to_wait: str = ""  # held, never_arrived, or stale for a list
     cause: str = ""
 
 
-def open_input(source: InputSpec, plan: ColumnPlan | None, context: RunContext) -> OpenInput:
+def open_input(source: InputSpec, plan: ColumnPlan | None, suppression: Suppression, context: RunContext) -> OpenInput:
     owner, _, name = source.url.split("/")[-3:]
     subject = f"The input {source.alias} ({owner}/{name})"
     with open_table(context.storage.folder(source.url)) as table:
         state = table.state
-        suppression = Suppression.open(source.suppress, context)
-        found = OpenInput(source.url, table.rows(), state.rows_version, state.removals, suppression)
+        found = OpenInput(source.url, table.rows(), state.rows_version, state.removals, table_id(state), suppression)
         if wait := _reason_to_wait(table, subject):
             return replace(found, reason_to_wait=wait[0], cause=wait[1])
     try:
         rows = (
             as_planned(found.rows, plan.inputs[source.alias], subject, state.personal_columns) if plan else found.rows
         )
-        if lacking := [use.key for use in source.suppress if use.key not in dict(state.columns)]:
-            raise HoldError(f"{subject} has no column {lacking[0]!r}, which `suppress` goes by.")
     except HoldError as error:
         return replace(found, reason_to_wait="held", cause=f"{error} {_UNTIL_BOTH_AGREE}")
+    for use in source.suppress:
+        if fault := why_no_ids(state, use.key):
+            return replace(found, reason_to_wait="held", cause=f"{subject} {fault}")
     for people in suppression.incomplete_lists:
         return replace(found, reason_to_wait=people.reason, cause=people.cause)
     return replace(found, rows=rows)

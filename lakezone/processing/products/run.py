@@ -32,7 +32,10 @@ def _update(table: LakeTable, dataset: ProductDatasetSpec, context: RunContext) 
         if not table.exists:
             publish_last_old_result(table, old_results, context)
         # They are opened after the table itself, so that of two runs, the one that commits later has the later inputs.
-        inputs = {source.alias: open_input(source, dataset.columns, context) for source in dataset.inputs}
+        lists = Follower(table, dataset, context).read_lists()
+        inputs = {
+            source.alias: open_input(source, dataset.columns, lists[source.alias], context) for source in dataset.inputs
+        }
         causes = _refresh(table, dataset, inputs, context)
     except TableChangedError:
         raise

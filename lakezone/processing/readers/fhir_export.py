@@ -31,7 +31,8 @@ _BATCH_BYTES = 4 * MIB
 _VERSION_DIGITS = 20
 _FIRST_KEY = re.compile(rb'\s*\{\s*"resourceType"\s*:\s*"([A-Za-z]+)"')
 _HALF_A_CHARACTER = re.compile(rb"\\u[dD][89a-fA-F]")
-_BUNDLES_OF_AN_API = ("batch", "transaction", "searchset", "history")
+# The entries of any other Bundle, such as a document, are copies that were made at the time.
+_BUNDLES_OF_RESOURCES = ("batch", "transaction", "searchset", "history", "collection")
 _ORIGIN_TYPES = {
     **dict.fromkeys(("entry", "line", "start", "length"), pyarrow.int64()),
     **dict.fromkeys(("id", "version"), pyarrow.string()),
@@ -177,7 +178,7 @@ def _flatten(line: bytes, view: View) -> _Flattened | None:
     if resource_type != view.resource:
         if not isinstance(resource_type, str):
             return _Flattened([], "the line is no FHIR resource: it has no resourceType")
-        if resource_type == "Bundle" and resource.get("type") in _BUNDLES_OF_AN_API and _concerns(resource, view):
+        if resource_type == "Bundle" and resource.get("type") in _BUNDLES_OF_RESOURCES and _concerns(resource, view):
             return _Flattened([], f"the line is a Bundle with entries for {view.resource}, which is not unpacked")
         return None
     resource_id, version = resource.get("id"), None

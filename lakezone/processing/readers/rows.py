@@ -27,6 +27,7 @@ class FileRows:
     place_unit: str = "line"  # what a row's place counts: line, row or event
     lines_above_header: int = 0
     lines_in_footer: int = 0
+    sheets_ignored: int = 0
     # The names of the file's columns or keys that the contract lacks and ignores. None is a value of a row.
     ignored_columns: tuple[str, ...] = ()
     column_set: frozenset[str] = frozenset()  # the columns that the file holds, as `column_set` names them

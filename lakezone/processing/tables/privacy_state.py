@@ -38,6 +38,7 @@ class ErasureCounts(Stored):
 
 class ErasureState(Stored):
     people: DataFile | None = None  # the keyed hashes of everyone who is erased
+    people_count: int = 0
     key_check: str = ""  # a hash of the key that those were made with
     reset: int = 0
     applied: str = ""  # a hash of the people and the settings that the table's rows were last searched with
@@ -67,6 +68,7 @@ class MadeFrom(Stored):
     """What a general copy or a product's result was last made from."""
 
     removals: dict[str, int] = {}  # how many it has followed, by each input's URL
+    table_ids: dict[str, str] = {}  # by each input's URL
     lists: dict[str, str] = {}  # a hash of who was on each list that it applied
     has_doubts: bool = False  # whether a row's id was nearly a listed one
 

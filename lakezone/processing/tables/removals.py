@@ -10,6 +10,7 @@ from lakezone.processing.storage.folder import StorageEntry, delete_with_empty_f
 from .file_names import DATA_FILE
 from .old_outputs import MOVED_FOLDER, find_old_outputs
 from .privacy_state import Removals
+from .state import TableState
 from .table import LakeTable
 
 
@@ -22,10 +23,13 @@ def note_removal(table: LakeTable, deadline: datetime, now: datetime) -> None:
     removals.must_purge = True
 
 
+def table_id(state: TableState) -> str:
+    """Tells a table from one that was deleted and begun again in its place, and so counts its removals anew."""
+    return state.digest("table")
+
+
 def first_deadline(removals: Removals, followed: int, now: datetime) -> datetime | None:
     """Returns the time by which to follow the removals after the first `followed`, or None if there are none."""
-    if followed > removals.count:  # the table was deleted and begun again
-        followed = 0
     return min((removals.deadlines.get(number + 1, now) for number in range(followed, removals.count)), default=None)
 
 

@@ -64,6 +64,7 @@ class DeliveryFacts(Stored):
     files_skipped: int = 0
     file_patterns: tuple[str, ...] = ()  # the dataset's `files` at the time, if that left any out
     has_mixed_columns: bool = False
+    has_skipped_parts: bool = False  # only for a list: lines above a header, or other sheets
     unfollowed_page: str = ""  # the key at which an API's only response names a next page
     failed_rules: list[str] = []
     doubt: str = ""  # why its old output may not be what the delivery meant
@@ -199,6 +200,7 @@ class TableState(Stored):
     settled_days: dict[str, SettledDay] = {}  # by each day's folder
     snapshot: str | None = None  # the master delivery whose rows the table holds
     former_columns: list[str] = []  # every one that has left the contract, which older files may still have
+    unfilled_columns: list[str] = []  # those that came after some of its rows, until a snapshot or a rebuild by hand
     former_personal: list[str] = []  # those of them that were personal, in lower case, until labelled or discarded
     earlier_names: dict[str, list[str]] = {}  # of each renamed column, which stay when `renamedFrom` is removed
     key_notes: DataFile | None = None  # the hashed keys that were deleted, or whose change was rejected

@@ -45,6 +45,7 @@ class Insurer:
             people.configure(hold=replace(people.dataset.hold, empty=False, shrinks_by=100))
         self.copy_folder = root / "members/enriched/data/crm/copies/orders"
         self.products, self.log, self.ahead = [], [], timedelta()
+        self.consumer_copies = ()
         self.read_key = partial(read_local_key, root / "lists/keys")
 
     def opt_out_use(self, **settings):
@@ -105,7 +106,7 @@ class Insurer:
         specs = [
             IntegrationSpec("clinical", "lists", tuple(lists)),
             IntegrationSpec("clinical", "crm", (self.members.dataset,), general_folder=str(self.copy_folder.parent)),
-            ProductSpec("clinical", "actuaries", tuple(self.products)),
+            ProductSpec("clinical", "actuaries", tuple(self.products), copies=self.consumer_copies),
         ]
         for spec in specs[:1] if only_lists else specs:
             log = DatasetLog(spec.zone, spec.owner, "", collect)

@@ -1,14 +1,17 @@
 """An erasure over time. Each test searches every decoded file of the lake, but for raw and the lists."""
 
+import json
 import shutil
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 import pytest
 
-from lakezone.processing.spec import Changes
+from lakezone.processing.local_lake import land_delivery
+from lakezone.processing.spec import Changes, CopiesFolder, Table
+from lakezone.processing.storage.local_folder import LocalFolder
 from tests.processing.feed import column, contract, csv, day
-from tests.processing.helpers import parquet_rows
+from tests.processing.helpers import capture_file, parquet_rows
 
 from .insurer import ANN, BOB, CAT, COLUMNS, HEADER, MEMBERS, Insurer, files_with
 
@@ -202,3 +205,36 @@ def test_what_is_remembered_of_a_person_depends_on_the_key(tmp_path):
         assert files_with(lake.members.enriched, [lake.read_key("erasures").hex()]) == []
     assert len(hashes[0]) == len(hashes[1]) == 1
     assert hashes[0] != hashes[1]
+
+
+def test_staging_and_a_consumers_copy_follow_an_erasure(lake):
+    lake.with_product("a", "FROM m", m=lake.members.enriched)
+    lake.products = [replace(lake.products[0], warehouse=Table("actuaries", "a"))]
+    lake.consumer_copies = (CopiesFolder(str(lake.root / "consumer"), ("a",)),)
+    lake.run().deliver(2, CAT).run()
+    assert {path.partition("/")[0] for path in lake.traces(*HER)} == {"members", "curated", "staging", "consumer"}
+    assert lake.erase(2, "M-ann").run().traces(*HER) == []
+    assert len(lake.traces("Catriona")) == 4
+
+
+def test_a_stream_is_erased_and_its_receipt_names_the_event_hub(tmp_path):
+    lake, file = Insurer(tmp_path / "lake", stream=True).with_erase().erase(1), tmp_path / "events.avro"
+    file.write_bytes(
+        capture_file(*(json.dumps(dict(zip(HEADER.split(","), row, strict=True))).encode() for row in (ANN, BOB)))
+    )
+    for number in (2, 3):
+        land_delivery(LocalFolder(lake.members.raw), [file], lake.now() - timedelta(hours=5 - number), is_stream=True)
+        lake.run().erase(number, "M-ann").run()
+    assert lake.members.rows() == [BOB]
+    assert lake.traces(*HER) == []
+    assert "Event Hubs" in [entry["where"] for entry in lake.receipts()[0]["remains"]]
+
+
+@pytest.mark.slow
+def test_spark_merges_and_results_follow_an_erasure(tmp_path, spark_on_path):
+    lake = Insurer(tmp_path, CLAIMS, header="claim,member,version", engine="spark", staging=str(tmp_path / "merge"))
+    lake.with_erase().erase(1).with_product("a", "SELECT * FROM m", "spark", m=lake.members.enriched)
+    lake.deliver(1, (7, "M-bob", 1), (8, "M-ann", 1), (9, "M-cat", 1)).run()
+    lake.erase(2, "M-ann").deliver(2, (7, "M-ann", 2)).run()
+    assert lake.members.rows() == lake.result("a") == [(9, "M-cat", 1)]
+    assert lake.traces("M-ann") == []

@@ -60,6 +60,7 @@ GUID = "0a1b2c3d-0000-4000-8000-00000000abcd"
         ("integer", "age", {"0": 0, "89": 89, "90": 90, "104": 90, "-1": None, "": None}),
         ("date", "age", {f"{THIS_YEAR - 40}-12-31": 40, f"{THIS_YEAR - 95}-01-01": 90, "": None}),
         ("string", "zip3", {"10001": "100", "02134-1234": "021", "021341234": "021", "2134": "021", " 94105": "941"}),
+        ("string", "zip3", {"2134.0": "021", "03601.0": "000"}),
         ("string", "zip3", {"03601": "000", "89301": "000", "99501": "000", "K1A 0B1": None, "100": None, "": None}),
         ("integer", "zip3", {"2134": "021", "601": "006", "100011234": "100", "3601": "000", "21341234": "021"}),
     ],
@@ -173,7 +174,7 @@ def test_ids_that_differ_by_case_or_zeros_are_left_out_with_an_alert(tmp_path, m
     lake = Insurer(tmp_path).with_copy(match=match).deliver(1, ANN, BOB, CAT, ("0042", "", "gold"))
     lake.opt_out(1, "m-ann", "42", " M-bob\t").run().run()
     assert len(lake.copy()) == rows
-    assert ("only by case or by leading zeros" in lake.causes("held")) == alerts
+    assert ("only in how they are written" in lake.causes("held")) == alerts
 
 
 def test_a_row_of_the_list_does_not_count_between_its_dates(tmp_path):

@@ -69,7 +69,7 @@ def test_an_archived_old_output_is_named_in_the_receipt_and_in_an_alert(services
     assert services.table_rows(URLS[1]) == [(2, 20), (3, 30)]
     assert services.table_rows(copy.url) == [(20,), (30,)]
     assert [event["cause"] for event in events if event["lakezone"] == "held"] == [
-        "1 archived old outputs may hold erased people. Rehydrate or delete them."
+        "1 old outputs are archived or damaged, and may hold erased people. Rehydrate or delete them."
     ]
     (receipt,) = services.below("metadata/data/crm/general/orders/_erasures/")
     assert "old outputs" in storage.folder(URLS[3]).read(receipt.partition("orders/")[2]).decode()

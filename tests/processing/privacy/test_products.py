@@ -49,4 +49,4 @@ def test_a_lost_list_brings_no_one_back(tmp_path):
 def test_an_id_in_doubt_is_left_out_with_an_alert_on_every_run(tmp_path):
     lake = insurer(tmp_path).opt_out(2, "m-ann").run().run()
     assert lake.result("a") == [("gold", 1)]
-    assert "only by case" in lake.causes("waiting", "actuaries")
+    assert "only in how they are written" in lake.causes("waiting", "actuaries")

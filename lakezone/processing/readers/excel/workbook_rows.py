@@ -64,6 +64,7 @@ def read_workbook(kind: FileKind, database: Database, file: Path, contract: Cont
         place_unit="row",
         lines_above_header=sheet.rows_above_header,
         lines_in_footer=len(sheet.footer),
+        sheets_ignored=len(sheet.other_sheets),
         ignored_columns=(*ignored, *(f"all of sheet {number}" for number in sheet.other_sheets)),
         column_set=column_set(sheet.names, contract),
     )
