@@ -18,6 +18,8 @@ from .storage import ASSIGN_ROLES
 VAULT_API_VERSION = "2026-02-01"  # all earlier versions retire on 27 February 2027
 
 READ_SECRETS = "Microsoft.KeyVault/vaults/secrets/getSecret/action"  # a data action
+# A backup can be restored in another vault of the subscription, and read there.
+OBTAIN_SECRETS = (READ_SECRETS, "Microsoft.KeyVault/vaults/secrets/backup/action")
 CHANGE_VAULT = "Microsoft.KeyVault/vaults/write"
 WRITE_SECRETS = "Microsoft.KeyVault/vaults/secrets/write"
 CHANGE_SECRETS = tuple(  # data actions
@@ -28,7 +30,7 @@ SECRET_KEY_KIND = "lakezone:SecretKey"  # the key of pseudonyms or erasures
 # All that such a secret has but its value.
 SECRET_KEY_PROPERTIES = {"contentType": KEY_CONTENT_TYPE, "attributes": {"enabled": True}}
 SECRET_KEY_RISKS = (
-    RiskyPermission((READ_SECRETS,), "lets it read a pseudonym or erasure key", are_data_actions=True),
+    RiskyPermission(OBTAIN_SECRETS, "lets it read a pseudonym or erasure key", are_data_actions=True),
     RiskyPermission((ASSIGN_ROLES, CHANGE_VAULT), "lets it give itself a pseudonym or erasure key"),
     RiskyPermission(CHANGE_SECRETS, "lets it replace or delete a pseudonym or erasure key", are_data_actions=True),
     RiskyPermission((WRITE_SECRETS,), "lets it replace a pseudonym or erasure key"),
