@@ -131,6 +131,8 @@ class Contract:
     # The files of reference data, as paths on the machine that read the contract. Their values are in the properties,
     # so JSON leaves them out.
     reference_files: Annotated[tuple[Path, ...], Field(exclude=True)] = field(default=(), compare=False)
+    # The names of the properties whose classification says that they are not personal. No job needs them.
+    not_personal: Annotated[tuple[str, ...], Field(exclude=True)] = field(default=(), compare=False)
 
     def to_json(self) -> dict[str, Any]:
         """Returns the contract as plain dictionaries and lists."""

@@ -14,6 +14,9 @@ COPIED_COLUMNS_RULE = "copied-columns"
 KEY_CONTENT_TYPE = "lakezone key"
 
 TreatmentName = Literal["keep", "pseudonym", "year", "age", "zip3"]
+# How narrowly a contract limits a column's values. Categories are a few listed words. Codes are short text, or listed
+# values that are many or have digits. A fraction is a decimal with a few places.
+ValueLimit = Literal["boolean", "categories", "small_number", "codes", "fraction"]
 
 
 class ListUseFacts(Record):
@@ -50,6 +53,9 @@ class CopiedColumnFacts(Record):
     personal: bool
     is_in_a_key: bool = stored_as("inAKey")
     is_free_text: bool = stored_as("freeText")
+    value_limit: ValueLimit | None = stored_as("valueLimit", default=None)
+    text_format: str | None = stored_as("textFormat", default=None)  # such as date or email
+    is_labelled_not_personal: bool = stored_as("labelledNotPersonal", default=False)
     is_withheld: bool = stored_as("withheld")  # it needs an exception and has none, so the job does not copy it
 
     @property

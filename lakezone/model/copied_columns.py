@@ -6,13 +6,13 @@ from datetime import date
 from lakezone.config.personal_data import GeneralCopyConfig
 from lakezone.config.platform import PlatformConfig
 from lakezone.contracts.contract import JSON_KINDS, Contract, Property
+from lakezone.contracts.value_limits import value_limit
 from lakezone.core.privacy_facts import COPIED_COLUMNS_RULE, CopiedColumnFacts
 from lakezone.core.today import judging_day
 
 from .planned_columns import excused_until
 
 _TREATED_TYPES = {"pseudonym": "VARCHAR", "year": "INTEGER", "age": "INTEGER", "zip3": "VARCHAR"}
-_LONGEST_CODE = 8  # characters, as in a diagnosis code. A social security or phone number has more
 
 
 def copied_columns(
@@ -34,6 +34,9 @@ def copied_columns(
             personal=name in contract.personal,
             is_in_a_key=any(name in key for key in contract.keys),
             is_free_text=bool(source and _is_free_text(source)),
+            value_limit=value_limit(source) if source else None,
+            text_format=source.format if source and source.kind == "string" else None,
+            is_labelled_not_personal=name in contract.not_personal,
             is_withheld=False,
         )
         if column.needs_an_exception:
@@ -50,8 +53,4 @@ def last_excused_day(platform: PlatformConfig, dataset_id: str, column: str) -> 
 
 def _is_free_text(column: Property) -> bool:
     """Whether the contract lets it hold any words: it is nested, or is text that nothing limits to codes."""
-    if column.kind != "string":
-        return column.kind in JSON_KINDS
-    has_listed_values = column.valid_values is not None or column.reference_values is not None
-    is_short = column.max_length is not None and column.max_length <= _LONGEST_CODE
-    return not (has_listed_values or is_short)
+    return column.kind in JSON_KINDS or (column.kind == "string" and not value_limit(column))

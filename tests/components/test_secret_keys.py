@@ -92,6 +92,16 @@ def test_a_role_above_the_keys_is_a_finding_for_each(plan, role, kind, count):
     assert sum(message.startswith("analysts holds") for message in findings(edited.graph)) == count
 
 
+@pytest.mark.parametrize(("action", "is_finding"), [("backup/action", True), ("readMetadata/action", False)])
+def test_a_backup_is_a_way_to_read_a_key(plan, action, is_finding):
+    role = "00000000-0000-0000-0000-000000000007"
+    permissions = [{"dataActions": [f"Microsoft.KeyVault/vaults/secrets/{action}"]}]
+    inputs = {"roleDefinitionId": role, "roleName": "mine", "permissions": permissions}
+    edited = Edited(plan).add("azure-native:authorization:RoleDefinition", "mine", inputs)
+    edited = edited.assign(role, one(plan, "keyvault:Vault", "clinical").id, "analysts")
+    assert any("can read the key" in message for message in findings(edited.graph)) == is_finding
+
+
 def test_an_integration_may_not_read_anothers_key_or_change_its_own(plan):
     own, other = key_named(plan, "clinical/pseudonyms-clinical-emr"), key_named(plan, "clinical/erasures")
     identity = one(plan, "managedidentity:UserAssignedIdentity", "clinical/integration/emr")

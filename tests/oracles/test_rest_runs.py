@@ -284,6 +284,12 @@ def test_with_no_contract_a_misspelt_place_fails_the_run_if_there_are_more_pages
         ({"meta": {"page": {"next_cursor": "abc"}}}, True),
         ({"pagination": {"has_more": True}}, True),
         ({"has_more": True}, True),
+        ({"next": {"href": "https://example.com/2"}}, True),
+        ({"next_page": {"number": 2, "before": None}}, True),
+        ({"next": {"href": None}, "nextPage": {}, "next_link": [], "next_page": {"offset": "", "number": 0}}, False),
+        ({"next": {"href": None, "method": "GET"}, "links": {"next": {"url": "", "title": "Next"}}}, False),
+        ({"_links": {"next": {"href": None}, "self": {"href": "https://example.com/1"}}}, False),
+        ({"paging": {"next": {}, "previous": {"before": "7"}}}, False),
         ({"has_more": False, "next": None, "links": [], "meta": {"next_cursor": "", "hasMore": False}}, False),
     ],
 )

@@ -10,7 +10,7 @@ from lakezone.model import roles
 from lakezone.plan.graph import Graph
 from lakezone.plan.resource import Resource
 from lakezone.resource_types.identity import ROLE_ASSIGNMENT, ROLE_DEFINITION
-from lakezone.resource_types.key_vault import CHANGE_VAULT, READ_SECRETS
+from lakezone.resource_types.key_vault import CHANGE_VAULT, OBTAIN_SECRETS, READ_SECRETS
 from lakezone.resource_types.storage import (
     ASSIGN_ROLES,
     CHANGE_ACCOUNT,
@@ -77,9 +77,8 @@ class RoleDefinition:
     @cached_property
     def reads_secrets(self) -> bool:
         """Whether its holder can read the value of a vault's secret, or give itself that right."""
-        return (
-            self.allows(ASSIGN_ROLES) or self.allows(CHANGE_VAULT) or allows(self.permissions, READ_SECRETS, data=True)
-        )
+        gets_a_value = any(allows(self.permissions, action, data=True) for action in OBTAIN_SECRETS)
+        return gets_a_value or self.allows(ASSIGN_ROLES) or self.allows(CHANGE_VAULT)
 
     @cached_property
     def file_actions(self) -> dict[Operation, list[str]]:

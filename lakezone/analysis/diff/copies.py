@@ -40,7 +40,7 @@ def copied_without_labels(base: PlanSnapshot, head: PlanSnapshot) -> Iterator[Un
             normalized_name(column): other.dataset_id
             for other in with_contracts
             if isinstance(other.dataset, ValidatedDatasetFacts) and own_folder.overlap(other.folder)
-            if other.dataset_id != copy.dataset_id and _may_share_files(table, other.dataset)
+            if other.dataset_id != copy.dataset_id and may_share_files(table, other.dataset)
             for column in other.dataset.personal
         }
         for column, _ in table.columns:
@@ -61,7 +61,7 @@ def _not_among(before: list[DatasetCopy], head: PlanSnapshot) -> Iterator[Datase
             yield copy
 
 
-def _may_share_files(first: ValidatedDatasetFacts, second: ValidatedDatasetFacts) -> bool:
+def may_share_files(first: ValidatedDatasetFacts, second: ValidatedDatasetFacts) -> bool:
     """Datasets that each choose their own files by other patterns are taken to have different ones."""
     patterns, other_patterns = set(first.table.files), set(second.table.files)
     return not patterns or not other_patterns or bool(patterns & other_patterns)

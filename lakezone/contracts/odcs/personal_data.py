@@ -17,6 +17,7 @@ _PERSONAL_WORDS = (
 _PERSONAL = re.compile(rf"\b({_PERSONAL_WORDS})\b")
 # As in non-PII, `contains no personally identifiable information` and pii:false.
 _NEGATED = re.compile(rf"\b(no|non|not|without) (contains? )?(({_PERSONAL_WORDS}) ?)+\b|.* (false|no|none)$")
+_NOT_PERSONAL = re.compile(r"public|internal|general|(no|non|not) ?(pii|phi|personal|sensitive)")
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")  # as in isPIIField too
 _YES = ("true", "yes", "y", "on", "1")
 _NO = re.compile(r"|false|off|0|null|n|n ?a|public|(no|non|not|none)\b.*")
@@ -34,6 +35,11 @@ def is_labelled_personal(node: Node) -> bool:
     """Says whether the node's classification, a tag, or a custom property marks it as personal data."""
     labels = [optional_text(node, "classification") or "", *map(text, items(node, "tags"))]
     return any(map(_means_personal, labels)) or any(_marks_personal(*entry) for entry in _custom_values(node))
+
+
+def is_labelled_not_personal(node: Node) -> bool:
+    """Says whether the node's own classification is one that personal data never has. `confidential` is not."""
+    return bool(_NOT_PERSONAL.fullmatch(_words(optional_text(node, "classification") or "")))
 
 
 def names_listed_as_personal(node: Node) -> set[str]:

@@ -10,7 +10,7 @@ from .column_names import with_earlier_names
 from .file_format import read_file_format
 from .nodes import is_true, items, optional_text, refuse, text
 from .objects import choose_object, object_names
-from .personal_data import is_labelled_personal, names_listed_as_personal
+from .personal_data import is_labelled_not_personal, is_labelled_personal, names_listed_as_personal
 from .properties import PropertyReader, nested_nodes, note_relationships
 from .quality import QualityReader
 from .service_levels import read_freshness
@@ -85,6 +85,7 @@ class ContractFile:
             max_age_seconds=min(freshness.max_ages, default=None),
             unenforced=tuple(dict.fromkeys(unenforced.labels + freshness.unenforced)),
             reference_files=tuple(dict.fromkeys(reader.reference_files)),
+            not_personal=tuple(name for name, node in nodes_by_name.items() if is_labelled_not_personal(node)),
         )
 
 

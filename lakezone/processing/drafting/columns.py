@@ -27,6 +27,7 @@ class DraftColumn:
     physical_type: str | None = None
     format: str | None = None
     null_values: tuple[str, ...] = ()
+    max_length: int | None = None
     has_zone: bool = False
     is_required: bool = False
     key_position: int | None = None  # in the primary key, from 1
@@ -48,9 +49,13 @@ def draft_columns(sample: Sample) -> tuple[list[DraftColumn], FileFormat]:
     is_decided = len({decimal for decimal, _ in likeliest}) == 1
     file_format = with_marks(sample.file_format, likeliest[0]) if is_decided else sample.file_format
 
+    is_about_people = names.are_about_people(
+        name for column in layout.columns for name in (column.source, *column.inner_names)
+    )
     columns: list[DraftColumn] = []
     for column, values, personal, marks in zip(layout.columns, all_values, personal_kinds, fitting, strict=True):
-        draft = DraftColumn(property_name(column.source), column.source, why_personal=why_personal(column, personal))
+        draft = DraftColumn(property_name(column.source), column.source)
+        draft.why_personal = why_personal(column, personal, is_about_people)
         is_like_a_time = column.kind in (None, "string") and _as_time(draft, values)
         if marks and not is_like_a_time:
             _as_number(draft, values, marks, likeliest, file_format)

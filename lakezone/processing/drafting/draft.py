@@ -26,6 +26,7 @@ from lakezone.processing.tables.state import TableState
 
 from .columns import DraftColumn, draft_columns, property_name
 from .layout import Hints, SampleColumn
+from .names import are_about_people
 from .personal import why_personal
 from .sample import load_sample
 from .writing import draft_text
@@ -92,11 +93,12 @@ def _members(path: Path, scratch: Path) -> Iterator[NamedFile]:
 def _partition_columns(name: str, columns: list[DraftColumn]) -> list[DraftColumn]:
     taken = {normalized_name(column.source) for column in columns}
     keys = {normalized_name(key): key for key in partitions_of(name)}
+    is_about_people = are_about_people(column.source for column in columns)
     return [
         DraftColumn(
             property_name(key),
             key,
-            why_personal=why_personal(SampleColumn(key), None),
+            why_personal=why_personal(SampleColumn(key), None, is_about_people),
             remarks=["Its values are in the names of folders. Give it another type if they are numbers or dates."],
         )
         for normalized, key in keys.items()

@@ -1,23 +1,37 @@
 """Says what a column's name suggests about its values."""
 
 import re
+from collections.abc import Iterable
 
 _WORD_BREAK = re.compile(r"[\W_]+|(?<=[a-z])(?=[A-Z0-9])|(?<=[A-Z])(?=[A-Z][a-z])")
+_BEFORE_A_NUMBER = re.compile(r"(?<=[a-z])(?=[0-9])")
 
 _PEOPLE = (
     "first|last|middle|given|family|full|maiden|nick|sur|user|customer|client|patient|member|employee|person|contact"
     "|student|owner|holder|author|driver|manager|display|legal|guest|buyer|recipient|sender|cust|emp|[fl]"
 )
+PEOPLE_WITH_NUMBERS = "patient|pat|pt|member|mbr|subscriber|sbsb|beneficiary|bene|insured|enrollee|person"
+_SMALL_PLACES = (
+    "city|town|county|precinct|district|tract|fips|zcta|village|municipality|borough|parish|neighbou?rhood|census|msa"
+    "|cbsa"
+)
+SMALL_PLACE = "a place smaller than a state"
+_BIRTH, _PERSONAL_NUMBER = "a birth date or an age", "a personal number"
 PRIVATE_FACT = "a private fact"  # the one kind that does not say who someone is
+# The plain signs of personal data. A draft labels them, and `check` lets no general copy that keeps one pass.
 _PERSONAL = {
     "a person's name": rf"({_PEOPLE}) ?names?|^(name|customer|patient|employee|person|contact|user)$|forename|login",
     "a way to reach someone": r"\w*e ?mail\w*|mail|\w*phone\w*|mobile|tel|fax|msisdn",
     "an address": r"address\w*|addr|street|post(al)? ?code|zip( ?code)?|lat(itude)?|lon(gitude)?|lng|ip|ipv[46]",
-    "a birth date or an age": r"birth\w*|dob|born|age",
-    "a personal number": (
-        r"ssn|social security|nino|nhs|mrn|passport|(national|tax|patient|member|device) ?(id|number|no)|tin"
+    SMALL_PLACE: rf"({PEOPLE_WITH_NUMBERS}|customer|employee|home|residence) ?({_SMALL_PLACES})",
+    _BIRTH: r"birth\w*|brth|dob|yob|born|age",
+    "a date of death": r"date of death|death ?(date|dt)|deceased ?(date|dt)",
+    _PERSONAL_NUMBER: (
+        r"ssn|social security|nino|nhs|mrn|mbi|hicn|empi|passport|tin|imei"
+        rf"|(national|tax|device|medicare|medicaid|medical record|{PEOPLE_WITH_NUMBERS}) ?(id|number|num|nbr|no)"
         r"|licen[cs]e (number|no|plate)|iban|(bank account|account|card) ?(number|num|no)|(credit|debit) ?card|pan|cvv"
     ),
+    "a biometric": r"biometric\w*",
     PRIVATE_FACT: r"gender|sex|race|ethnic\w*|religion|nationality|marital|diagnos[ie]s|salary|income|password",
 }
 _CODE = (
@@ -33,7 +47,24 @@ _OF_ANY_ROW = r"row|record|rec|sys|system|db|last|latest|date|time|stamp|dt|dtm|
 
 def personal_kind(name: str) -> str | None:
     """Returns the kind of personal data that a name suggests, in words, or None."""
-    return next((kind for kind, words in _PERSONAL.items() if _has(words, name)), None)
+    return next((kind for kind, words in _PERSONAL.items() if has_words(words, name)), None)
+
+
+def is_small_place(name: str) -> bool:
+    """Says whether a name suggests a place that is personal data when it is someone's, as a county is."""
+    return has_words(_SMALL_PLACES, name)
+
+
+def are_about_people(names: Iterable[str]) -> bool:
+    """Says whether the rows that have these columns are people's. A table of cities may have a `name` too."""
+    own_names = "(first|last|given|family|sur) ?name"
+    return any(personal_kind(name) in (_BIRTH, _PERSONAL_NUMBER) or has_words(own_names, name) for name in names)
+
+
+def has_words(words: str, name: str) -> bool:
+    """Says whether a name has whole words that match a pattern. A number after a word, as in `SSN4`, hides nothing."""
+    spaced = " ".join(in_words(name))
+    return _has(words, spaced) or _has(words, _BEFORE_A_NUMBER.sub(" ", spaced))
 
 
 def is_code(name: str) -> bool:

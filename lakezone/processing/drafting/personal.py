@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from .layout import SampleColumn
-from .names import personal_kind
+from .names import SMALL_PLACE, is_small_place, personal_kind
 from .values import ColumnValues
 
 # One of these anywhere in any value is enough, as in a column of comments.
@@ -44,7 +44,7 @@ def personal_by_values(values: ColumnValues) -> str | None:
     return None
 
 
-def why_personal(column: SampleColumn, kind_of_values: str | None) -> str | None:
+def why_personal(column: SampleColumn, kind_of_values: str | None, is_about_people: bool) -> str | None:
     """Returns the end of the sentence "It looks personal", or None if the column doesn't."""
     if kind_of_values:
         return f"it holds what look like {kind_of_values}"
@@ -52,4 +52,6 @@ def why_personal(column: SampleColumn, kind_of_values: str | None) -> str | None
         return f"its name suggests {kind}"
     if kind := min(filter(None, map(personal_kind, column.inner_names)), default=None):
         return f"a key inside it suggests {kind}"
+    if is_about_people and any(map(is_small_place, (column.source, *column.inner_names))):
+        return f"it may hold {SMALL_PLACE}, in rows about people"
     return None

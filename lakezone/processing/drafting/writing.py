@@ -76,6 +76,8 @@ def _property(column: DraftColumn) -> Iterator[str]:
         yield f"        logicalTypeOptions: {{format: {yaml_scalar(column.format)}}}"
     elif column.has_zone:
         yield "        logicalTypeOptions: {timezone: true}"
+    elif column.max_length:
+        yield f"        logicalTypeOptions: {{maxLength: {column.max_length}}}"
     if column.why_personal:
         yield f"        classification: pii  # It looks personal: {column.why_personal}."
     if column.null_values:

@@ -45,6 +45,26 @@ def costs(**keys):
     return lambda project: project.set(COSTS, datasets={"plans": keys})
 
 
+def more_costs(**keys):
+    dataset = {"class": "sensitive", "inputs": {"a": "claims/members:general", "b": "emr/members"}, "sql": "costs.sql"}
+    return lambda project: project.set(COSTS, datasets={"more": dataset | keys})
+
+
+def pulled(file, **datasets):
+    """Gives an integration a source, from which each of these datasets is copied every hour."""
+    source = {"type": "blob", "url": "https://exports.blob.core.windows.net", "container": "lake"}
+    usual = {"class": "sensitive", "schedule": {"every": "1h", "start": "2999-01-01T00:00:00Z"}}
+    datasets = {name: usual | {"path": name} | keys for name, keys in datasets.items()}
+    return lambda project: project.set(file, source=source, datasets=datasets)
+
+
+PULLED_LISTS = pulled(PRIVACY, **{name: {} for name in ("erasures", "opt-outs", "spare")})
+
+
+def second_table(file=CLAIMS, **keys):
+    return pulled(file, members={}, again={"path": "members", "contract": "members.odcs.yaml"} | keys)
+
+
 def shared(*names, **keys):
     return lambda project: share(project, *(f"clinical/{name}" for name in names), **keys)
 
@@ -99,6 +119,10 @@ def judged(project, planned):
         (costs(suppress=[]), "suppress", "in its input b, the people on privacy/opt-outs"),
         (costs(inputs={"a": "claims/members"}), "unfiltered", "not filtered by clinical/privacy/opt-outs"),
         (costs(inputs={"a": "claims/members"}, suppress={"inputs": ["a", "b"]}), "", "inputs: a and b"),
+        (more_costs(), "unfiltered", "new input b has rows of clinical/emr/members that are not filtered"),
+        (more_costs(suppress=OPT_OUTS | {"inputs": ["b"]}), "", "more is new"),
+        (lambda p: p.set(PRIVACY, inbox={"paused": True}), "list-stalled list-stalled", "its inbox is paused"),
+        (lambda p: p.set(EMR, inbox={"paused": True}), "", "paused"),
         (lambda p: members(p, EMR, erase=OPT_OUTS), "erase-added", "deleted for good"),
         (lambda p: members(p, erase=None), "erase-removed list-ended", "Its rows now expire after 400 days"),
         (erase(key="payer_id"), "erase", "Other rows may be deleted for good"),
@@ -138,6 +162,27 @@ def without_products(project):
             costs(suppress={"inputs": ["b"]}),
             "suppress",
             "in its input a",
+        ),
+        (pulled(CLAIMS, members={}), second_table(), "unerased", "not erase the people on clinical/privacy/erasures"),
+        (
+            pulled(CLAIMS, members={}),
+            second_table(EMR, path="members/2026"),
+            "unerased unerased",
+            "of clinical/claims/members",
+        ),
+        (pulled(CLAIMS, members={}), second_table(path="others"), "", "again is new"),
+        (pulled(CLAIMS, members={}), second_table(erase=OPT_OUTS | {"list": "privacy/erasures"}), "", "erases the"),
+        (
+            PULLED_LISTS,
+            lambda p: p.set(PRIVACY, datasets={name: {"schedule": {"paused": True}} for name in ("erasures", "spare")}),
+            "list-stalled",
+            "clinical/privacy/erasures stops getting deliveries: its schedule is paused",
+        ),
+        (
+            PULLED_LISTS,
+            lambda p: p.set(PRIVACY, datasets={"erasures": {"schedule": None}}),
+            "list-stalled setting",
+            "its schedule is removed",
         ),
         (without_products, retired(EMR), "general-copy-removed", "its job deletes it"),
         (without_products, lambda p: members(retired(EMR)(p), EMR, general_copy=None), "general-copy-left", "no job"),

@@ -109,6 +109,7 @@ def test_awkward_names_stay_text(drafted):
 def test_personal_columns_are_known_by_name_and_by_values(drafted):
     personal = {"firstName": "x", "DOB": "x", "a": "call a@b.no", "b": "+47 912 34 567", "c": "4111 1111 1111 1111"}
     personal |= {"d": "DE89370400440532013000", "e": "10.1.2.3", "f": "078-05-1120", "g": [{"last_name": "x"}]}
+    personal |= {"MBI": "x", "county": "x"}
     general = {"product_name": "x", "page": 1, "day": "2027-01-02", "n": "4111111111111112", "h": {"size": 1}}
 
     assert drafted(json.dumps([personal | general]), "in.json")[1].personal == tuple(personal)

@@ -307,3 +307,37 @@ def test_a_date_is_the_watermark_if_no_timestamp_fits(draft, other, ending):
 )
 def test_the_comment_says_why_there_is_no_key(draft, columns, why):
     assert f"kind: master}}  # {why}" in dataset_line(draft, columns)
+
+
+@pytest.mark.parametrize(
+    ("columns", "personal"),
+    [
+        ("MBI SubscriberID MbrNbr SSN4 EMPI County ZCTA PlanCode", "MBI SubscriberID MbrNbr SSN4 EMPI County ZCTA"),
+        ("LastName City", "LastName City"),
+        ("MemberCounty StoreCity", "MemberCounty"),
+        ("OrderID OrderNumber ProductName City County Region OrderDate", ""),
+        ("Name County District Population", "Name"),
+    ],
+)
+def test_identifiers_are_labelled_and_a_place_is_one_only_in_rows_about_people(draft, columns, personal):
+    definitions = ", ".join(f"{name} varchar(20)" for name in columns.split())
+
+    assert draft(f"CREATE TABLE t ({definitions});", "--dialect", "sql_server").contract("t").personal == tuple(
+        personal.split()
+    )
+
+
+@pytest.mark.parametrize(
+    ("dialect", "lengths"),
+    [
+        ("sql_server", {"varchar(8)": 8, "nchar(1)": 1, "varchar(9)": None, "nvarchar(max)": None}),
+        ("postgres", {"character varying(5)": 5, "varchar": None, "bit(8)": None, "varchar(3)[]": None}),
+        ("mysql", {"char(2)": 2, "text(8)": None, "enum('1')": None}),
+        ("oracle", {"varchar2(8 char)": 8, "nvarchar2(4)": 4}),
+    ],
+)
+def test_only_a_short_length_that_the_database_enforces_is_kept(draft, dialect, lengths):
+    definitions = ", ".join(f"c{number} {type_}" for number, type_ in enumerate(lengths))
+    contract = draft(f"CREATE TABLE t ({definitions});", "--dialect", dialect).contract("t")
+
+    assert [column.max_length for column in contract.properties] == list(lengths.values())

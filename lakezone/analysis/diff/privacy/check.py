@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from lakezone.analysis.diff.snapshot import PlanSnapshot
 from lakezone.analysis.diff.unsafe_change import UnsafeChange
 
-from . import general_copies, list_uses, lists, pseudonym_keys, unprotected
+from . import general_copies, list_uses, lists, pseudonym_keys, stalled_lists, unerased_tables, unprotected
 from .planned_tables import PlannedTables, protects_people
 
 _CHECKS = (
@@ -17,7 +17,9 @@ _CHECKS = (
     list_uses.changed_suppressions,
     unprotected.unfiltered_inputs,
     unprotected.left_behind,
+    unerased_tables.copied_again,
     lists.changed_roles,
+    stalled_lists.stalled,
 )
 
 

@@ -8,34 +8,59 @@ from lakezone.analysis.diff.unsafe_change import UnsafeChange
 from lakezone.core.naming import digest
 from lakezone.processing.spec import InputSpec, ProductDatasetSpec
 
-from .planned_tables import PlannedTables, owner_of, zone_of
+from .planned_tables import ListsByOrigin, PlannedTables, owner_of, zone_of
 
 
 def unfiltered_inputs(before: PlannedTables, after: PlannedTables) -> Iterator[UnsafeChange]:
-    """Finds a product's new input that goes round a list, as a sensitive table does in place of its general copy."""
-    for name in sorted(before.produced.keys() & after.produced.keys()):
-        old, new = before.produced[name], after.produced[name]
+    """Finds a product's new input that goes round a list, as a sensitive table does in place of its general copy.
+
+    All the inputs of a new dataset are new.
+    """
+    suppressed = _suppressed_by_product(before)
+    for name, new in sorted(after.produced.items()):
+        old = before.produced.get(name)
+        known_urls = {known.url for known in old.inputs} if old else set()
         gaps = [
             f"its new input {source.alias} has rows of {origin} that are not filtered by {listed(missing)}"
             for source in new.inputs
-            if source.url not in {known.url for known in old.inputs}
-            for origin, missing in _missing_lists(before, after, old, source)
+            if source.url not in known_urls
+            for origin, missing in _missing_lists(before, after, old, source, suppressed[owner_of(name)])
         ]
         if gaps:
-            what = f"Dataset {name} may get people that it has left out so far: {'; '.join(gaps)}."
-            instead = "Have its `suppress` cover that input. If those people may be in it, accept this."
+            what = f"Dataset {name} may get people that its product has left out so far: {'; '.join(gaps)}."
+            instead = "Give it a `suppress` that covers that input. If those people may be in it, accept this."
             yield UnsafeChange(f"unfiltered:{name}:{digest(*gaps)}", what, instead, zone_of(name))
 
 
+def _suppressed_by_product(tables: PlannedTables) -> defaultdict[str, ListsByOrigin]:
+    """Returns, for each product, the lists that the `suppress` of any of its datasets applies to each origin."""
+    found: defaultdict[str, ListsByOrigin] = defaultdict(dict)
+    for name, dataset in tables.produced.items():
+        lists = found[owner_of(name)]
+        for source in dataset.inputs:
+            for origin in tables.lists_behind(source.url):
+                lists[origin] = lists.get(origin, frozenset()) | {use.url for use in source.suppress}
+    return found
+
+
 def _missing_lists(
-    before: PlannedTables, after: PlannedTables, old: ProductDatasetSpec, source: InputSpec
+    before: PlannedTables,
+    after: PlannedTables,
+    old: ProductDatasetSpec | None,
+    source: InputSpec,
+    in_product: ListsByOrigin,
 ) -> Iterator[tuple[str, list[str]]]:
-    """Rows from a sensitive dataset that is new to the product should pass the lists that the product itself named."""
-    so_far = before.lists_behind(old.curated)
-    own_lists = frozenset(use.url for known in old.inputs for use in known.suppress)
+    """Rows that are new to a dataset should pass the lists that its product applies to them.
+
+    If they are sensitive, they should also pass those that the dataset itself named.
+    """
+    so_far = before.lists_behind(old.curated) if old else {}
+    own_lists = frozenset(use.url for known in (old.inputs if old else ()) for use in known.suppress)
     for origin, lists in after.lists_behind_input(source).items():
-        is_sensitive = after.ingested[origin].data_class == "sensitive"
-        if missing := so_far.get(origin, own_lists if is_sensitive else frozenset()) - lists:
+        expected = in_product.get(origin, frozenset())
+        if after.ingested[origin].data_class == "sensitive":
+            expected |= own_lists
+        if missing := so_far.get(origin, expected) - lists:
             yield origin, sorted(before.names[url] for url in missing)
 
 

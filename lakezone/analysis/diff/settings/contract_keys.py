@@ -36,6 +36,7 @@ NAMES_IN_ODCS = {
     "reference_values": "referenceData",
     "forbidden_values": "missingValues",
     "renamed_from": "renamedFrom",
+    "not_personal": "classification: internal",
     "keys": "unique",
     "primary_key": "primaryKey",
     "rules": "quality",
@@ -157,6 +158,7 @@ MEANINGS: Meanings = {
         ).shown(lambda seconds: as_period(seconds // 60)),
         "unenforced": WORTH_TELLING,
         "reference_files": HARMLESS,  # their values are compared, as each column's `reference_values`
+        "not_personal": HARMLESS,  # it decides only what `check` says of a general copy
     },
     Property: {
         "name": WORTH_TELLING,

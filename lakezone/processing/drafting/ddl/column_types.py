@@ -1,9 +1,11 @@
 """Chooses the property that holds every value of a database's column exactly."""
 
+import re
 from dataclasses import dataclass
 
 from lakezone.contracts.column_types import MAX_DECIMAL_DIGITS
 from lakezone.contracts.odcs.physical_types import logical_type_of
+from lakezone.contracts.value_limits import LONGEST_CODE
 
 from .definitions import SqlType
 from .dialects import Dialect
@@ -12,6 +14,8 @@ _DIGITS_IN_AN_INTEGER = 18
 _DIGITS_IN_A_MICROSECOND = 6
 _DECIMALS = ("decimal", "dec", "numeric", "number", "fixed")
 _BYTES = ("binary", "varbinary", "bytea", "blob", "tinyblob", "mediumblob", "longblob", "raw", "long raw", "image")
+# The types whose size no value can exceed in characters. That of MySQL's `text(8)` is no limit.
+_LIMITED_TEXT = re.compile(r"(national )?(n?(var)?char(acter|2)?|bpchar)( varying)?")
 _WITH_ZONE = ("datetimeoffset", "timestamptz", "timestamp with time zone", "timestamp with local time zone")
 
 # The names that mean something of their own in a dialect, each with the type that it stands for.
@@ -50,6 +54,7 @@ class PropertyType:
     remark: str | None = None
     has_zone: bool = False
     has_sub_microseconds: bool = False
+    max_length: int | None = None
 
 
 BYTES = PropertyType("bytes")  # no property holds them
@@ -82,9 +87,17 @@ def property_type(declared: SqlType, dialect: Dialect) -> PropertyType | None:
             return PropertyType("float", "double")
         case "timestamp" | "time":
             return _time(kind, name, type_.sizes, dialect)
-        case "string" | "integer" | "boolean" | "date":
+        case "string":
+            return PropertyType(kind, max_length=_length_of_a_code(name, type_.sizes))
+        case "integer" | "boolean" | "date":
             return PropertyType(kind)
     return None
+
+
+def _length_of_a_code(name: str, sizes: tuple[str, ...]) -> int | None:
+    """A short length shows that a column is no free text. A longer one is left out, since such columns get widened."""
+    length = int(sizes[0]) if _LIMITED_TEXT.fullmatch(name) and sizes and sizes[0].isdecimal() else 0
+    return length if 0 < length <= LONGEST_CODE else None
 
 
 def _decimal(sizes: tuple[str, ...], dialect: Dialect) -> PropertyType | None:

@@ -116,6 +116,7 @@ class _TableDraft:
         self.unread: list[str] = []
         self._table = table
         self._dialect: Dialect = dialect
+        self._is_about_people = names.are_about_people(column.name for column in table.columns.values())
         by_spelling: dict[str, SqlColumn] = {}
         for column in table.columns.values():
             if column.type and property_type(column.type, dialect) == BYTES:
@@ -167,10 +168,11 @@ class _TableDraft:
             column.name,
             type_.kind,
             type_.physical_type,
+            max_length=type_.max_length,
             has_zone=type_.has_zone,
             is_required=column.is_required or is_key,
             key_position=self._key.index(column.name) + 1 if is_key else None,
-            why_personal=why_personal(SampleColumn(column.name), None),
+            why_personal=why_personal(SampleColumn(column.name), None, self._is_about_people),
             doubt=doubt,
             remarks=[type_.remark] if type_.remark else [],
         )

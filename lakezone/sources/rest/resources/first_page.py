@@ -19,6 +19,8 @@ _USUAL_KEYS = [
     *("hasMore", "has_more"),
 ]
 _USUAL_SECTIONS = ("meta", "paging", "pagination", "links", "_links", "response_metadata")
+_LINK_KEYS = ("href", "url")
+_NO_VALUES = ("null", '""', "false", "0", "{", "[")  # how a value starts that says nothing itself
 _READ = "Read the first page"
 _RESPONSE = f"activity('{_READ}').output?.firstRow"
 
@@ -26,11 +28,7 @@ _RESPONSE = f"activity('{_READ}').output?.firstRow"
 def check_first_page(copier: PageCopier, paging: PagingConfig) -> tuple[list[Any], Variables]:
     """Returns activities for after the marker. They fail the run, whose retry then finds the window delivered."""
     next_page, variables = value_at("link", paging.next_at, _RESPONSE)
-    sections = ", ".join(f"string(coalesce({_RESPONSE}?['{name}'], ''))" for name in _USUAL_SECTIONS)
-    with_values = f"""replace(concat({sections}), '":""', '')"""
-    text, object_, true = (f"""contains({with_values}, concat('"', item(), '":{start}'))""" for start in '"{t')
-    is_at_the_top = f"not(contains(createArray('', 'false', '0'), toLower(string(coalesce({_RESPONSE}?[item()], '')))))"
-    says_more = f"or(or({is_at_the_top}, {text}), or({object_}, {true}))"
+    says_more = f"or({_is_at_the_top()}, {_is_in_a_section()})"
 
     read = copier.read_page(_READ, "'1'")
     find = adf.FilterActivityArgs(
@@ -54,3 +52,31 @@ def check_first_page(copier: PageCopier, paging: PagingConfig) -> tuple[list[Any
         activities.only_if("If it stopped too soon", "not(empty(variables('sign')))", report),
     ]
     return steps, variables | {"sign": ""}
+
+
+def _is_at_the_top() -> str:
+    """Returns an expression for whether the response has a value at the key `item()`."""
+    value = f"toLower(string(coalesce({_RESPONSE}?[item()], '')))"
+    is_set = f"not(contains(createArray('', 'false', '0', '[]'), {value}))"
+    return f"if(startsWith({value}, '{{'), {_leads_on(value)}, {is_set})"
+
+
+def _is_in_a_section() -> str:
+    """Returns an expression for whether one of the usual sections has a value at the key `item()`, at any depth."""
+    sections = ", ".join(f"string(coalesce({_RESPONSE}?['{name}'], ''))" for name in _USUAL_SECTIONS)
+    json_text = f"""replace(concat({sections}), '":""', '":null')"""
+    text, object_, true = (f"""concat('"', item(), '":{start}')""" for start in '"{t')
+    inside = f"first(split(last(split({json_text}, {object_})), '}}'))"
+    has_plain_value = f"or(contains({json_text}, {text}), contains({json_text}, {true}))"
+    return f"or({has_plain_value}, and(contains({json_text}, {object_}), {_leads_on(inside)}))"
+
+
+def _leads_on(object_text: str) -> str:
+    """Returns an expression for whether an object has a value. With an empty link, its title or method is none."""
+    for key in _LINK_KEYS:
+        object_text = f"""replace({object_text}, '"{key}":', '"link":')"""
+    with_nulls = f"""replace({object_text}, '":""', '":null')"""
+    values = object_text
+    for start in _NO_VALUES:
+        values = f"""replace({values}, '":{start}', '')"""
+    return f"""and(contains({values}, '":'), not(contains({with_nulls}, '"link":null')))"""
