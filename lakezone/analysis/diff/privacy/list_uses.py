@@ -61,7 +61,7 @@ def _erasure_edits(old: Erasure, new: Erasure) -> Iterator[str]:
             f"be {_FOR_GOOD}, and people who asked may stay"
         )
     if new.people.match == "loose" != old.people.match:
-        yield "ids that differ only by case or leading zeros are now erased too, for good"
+        yield "ids that differ only in how they are written are now erased too, for good"
     yield from _looser_settings(old.people, new.people)
     if new.within_hours > old.within_hours:
         old_period, new_period = (as_period(erasure.within_hours * 60) for erasure in (old, new))
@@ -81,7 +81,7 @@ def _suppression_edits(old: Sequence[ListUse], new: Sequence[ListUse]) -> Iterat
 
 
 def _looser_settings(old: ListUse, new: ListUse) -> Iterator[str]:
-    near_ids = f"an id that differs from one on {old.name} only by case or leading zeros"
+    near_ids = f"an id that differs from one on {old.name} only in how it is written"
     if old.match == "loose" != new.match:
         yield f"{near_ids} is no longer left out"
     elif new.match == "exact" != old.match:
