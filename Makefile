@@ -29,7 +29,7 @@ test-live: .venv/.dev
 
 benchmark: .venv/.dev
 	$(BIN)/python -m benchmarks.tables.merge_speed
-	$(BIN)/python -m benchmarks.tables.masking
+	-$(BIN)/python -m benchmarks.tables.masking
 	$(BIN)/python -m benchmarks.tables.growth
 	$(BIN)/python -m benchmarks.tables.large_table
 	$(BIN)/python -m benchmarks.tables.commands

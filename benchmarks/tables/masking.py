@@ -1,7 +1,7 @@
 """Times deliveries to a table with and without a general copy that suppresses one person in a hundred.
 
 It also times them with those people erased. The lakes take turns, and the best time counts. Exits 1 if the copy adds
-over half to the time of a million claims. The other rows show where a copy costs most.
+over half to the time of any delivery.
 """
 
 import argparse
@@ -92,15 +92,14 @@ def measure(table: Table, repeats: int, scratch: Path) -> dict[str, dict[str, fl
 
 def compare(rows: int, repeats: int, scratch: Path) -> bool:
     print(f"{'Seconds':28} {'plain':>6} {'with a copy':>14} {'with erasures':>14}")
-    added = []
+    goals = {}
     for table in tables(rows):
         for delivery, seconds in measure(table, repeats, scratch).items():
             plain, copied, erased = seconds.values()
-            added.append(copied / plain - 1)
-            print(
-                f"{delivery:28} {plain:6.2f} {copied:7.2f} {added[-1]:+6.0%} {erased:7.2f} {erased / plain - 1:+6.0%}"
-            )
-    return report_goals({f"The copy adds {added[0]:.0%} to {rows:,} claims (at most 50%)": added[0] <= 0.5})
+            added = copied / plain - 1
+            print(f"{delivery:28} {plain:6.2f} {copied:7.2f} {added:+6.0%} {erased:7.2f} {erased / plain - 1:+6.0%}")
+            goals[f"The copy adds {added:.0%} to {delivery} (at most 50%)"] = added <= 0.5
+    return report_goals(goals)
 
 
 if __name__ == "__main__":

@@ -1,6 +1,7 @@
 """The company's example deploys on the real engine, under its own names and beside what it was handed."""
 
 import pytest
+from pulumi import automation
 
 from tests.engine.test_first_deployment import deploy_and_compare
 from tests.support.company import FINANCE_SUBSCRIPTION, GIVEN_GROUP, HANDED_OUT, SPOKE, as_the_company
@@ -16,8 +17,10 @@ def test_the_company_deploys_and_then_has_nothing_to_do(engine):
     engine.arm.existing_peerings = {(SPOKE, HUB), (HUB, SPOKE)}
     engine.arm.dns_policy = True
     budgets = FakeBudgets(engine.cloud)
+    stack = engine.stack("prod")
+    stack.set_config("secrets.clinical.claims", automation.ConfigValue("test-only", secret=True), path=True)
 
-    zones = deploy_and_compare(engine, engine.stack("prod"))["zones"]
+    zones = deploy_and_compare(engine, stack)["zones"]
 
     assert zones["clinical"]["accounts"]["raw"] == "stacmeclinrawprod01"
     assert zones["clinical"]["network"]["id"] == SPOKE

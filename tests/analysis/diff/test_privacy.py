@@ -110,7 +110,7 @@ def judged(project, planned):
         (suppress(list="privacy/spare"), "suppress", "but those on privacy/spare"),
         (suppress(key="payer_id"), "suppress", "(its member_id in payer_id)"),
         (suppress(list_key="other_id"), "suppress", "(its other_id in member_id)"),
-        (suppress(match="exact"), "suppress", "leading zeros is no longer left out"),
+        (suppress(match="exact"), "suppress", "how it is written is no longer left out"),
         (suppress(max_age="3d"), "suppress", "for 3d, where it was 2d"),
         (suppress(max_age=None), "suppress", "for any time"),
         (suppress(unless_between=["starts", "ends"]), "suppress", "between its starts and its ends"),
