@@ -23,10 +23,9 @@ def count_rows_with_values(table: LakeTable, deliveries: list[str], names: list[
 
 def count_rejected_keys_with_no_row(table: LakeTable, among: TableRows | None) -> int:
     """Counts the keys that have had a change rejected and are not in the table. `among` limits that to some rows'."""
-    key_columns = [column for column in table.state.columns if column.name in table.state.rule.key]
 
     def hashes(rows: TableRows) -> str:
-        return f"SELECT {key_hash_sql(table)} FROM ({rows.stored_sql(table.sql, key_columns)})"
+        return f"SELECT {key_hash_sql(table)} FROM ({rows.stored_sql(table.sql, table.key_columns)})"
 
     keys = f"SELECT key_hash FROM ({key_notes_sql(table)}) WHERE is_rejection EXCEPT {hashes(table.rows())}"
     if among:

@@ -1,4 +1,4 @@
-"""Writes a general copy's rows. Each of its files has those of one of the original's, so a change costs little."""
+"""Writes a general copy's rows. Each file has those of one of the original's, and is made again when that is."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace

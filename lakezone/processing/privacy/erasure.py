@@ -11,15 +11,14 @@ from lakezone.processing.database import query_integer
 from lakezone.processing.ingest.records import Records
 from lakezone.processing.job_log import ERASURE
 from lakezone.processing.spec import Erasure, IngestDataset
-from lakezone.processing.storage.folder import join_path
 from lakezone.processing.tables.columns import TypedColumn
 from lakezone.processing.tables.data_files import remove_rows
-from lakezone.processing.tables.key_notes import add_key_notes
+from lakezone.processing.tables.key_notes import add_key_notes, store_notes
 from lakezone.processing.tables.privacy_state import ErasureCounts
 from lakezone.processing.tables.removals import note_removal, purge
-from lakezone.processing.tables.rows import TableRows, write_parquet
+from lakezone.processing.tables.rows import TableRows
 from lakezone.processing.tables.state import Hold
-from lakezone.processing.tables.table import STATE_FOLDER, LakeTable
+from lakezone.processing.tables.table import LakeTable
 
 from .erased_errors import clear_error_layer
 from .erased_people import PEOPLE_COLUMNS, ErasedPeople, keyed_sql, set_erasure_key
@@ -85,9 +84,7 @@ def _add_people(table: LakeTable, people: PeopleList) -> int:
     before = erasure.people_count if erasure.people else 0
     erasure.people_count = query_integer(database, "SELECT count(DISTINCT exact) FROM everyone")
     if count > (erasure.people.rows if erasure.people else 0):
-        file = table.sql.new_file()
-        write_parquet(database, "FROM everyone ORDER BY exact", file)
-        erasure.people = table.upload(file, count, prefix=join_path(STATE_FOLDER, "keys"))
+        erasure.people = store_notes(table, "FROM everyone ORDER BY exact")
     return erasure.people_count - before
 
 

@@ -24,7 +24,7 @@ from .copy_rows import CopyRows
 from .former_copies import COPY_MARKER
 from .ids import find_column, find_id_column, why_no_ids
 from .masks import Mask, build_mask, set_pseudonym_key
-from .suppression import SUPPRESSION_HOURS, Suppression, doubt_of
+from .suppression import SUPPRESSION_HOURS, Suppression, doubt_of, hours_to_follow
 
 
 def update_general_copy(dataset: IngestDataset, context: RunContext) -> None:
@@ -152,8 +152,7 @@ class _CopyUpdate:
         if copy.exists and any(deadlines):
             note_removal(copy, min(filter(None, deadlines)), self._now)
         made_from.removals, made_from.table_ids = {url: theirs.count}, {url: original_id}
-        hours = [theirs.within_hours, SUPPRESSION_HOURS if self._settings.suppress else None]
-        copy.state.removals.within_hours = min(filter(None, hours), default=None)
+        copy.state.removals.within_hours = hours_to_follow([theirs], bool(self._settings.suppress))
 
     def _rows(self, masks: list[Mask]) -> CopyRows:
         apply = partial(self._suppression.apply, files=self._copy.sql, find_column=self._find_id_column)

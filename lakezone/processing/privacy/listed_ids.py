@@ -12,10 +12,10 @@ from lakezone.processing.ingest.reading import ReadDelivery
 from lakezone.processing.ingest.records import REJECTED_ROWS
 from lakezone.processing.spec import IngestDataset
 from lakezone.processing.storage.database_files import DatabaseFiles
-from lakezone.processing.storage.folder import join_path
 from lakezone.processing.tables.columns import TypedColumn, came_in_sql
-from lakezone.processing.tables.rows import TableRows, stored_rows_sql, write_parquet
-from lakezone.processing.tables.table import STATE_FOLDER, LakeTable
+from lakezone.processing.tables.key_notes import store_notes
+from lakezone.processing.tables.rows import TableRows, stored_rows_sql
+from lakezone.processing.tables.table import LakeTable
 
 from .ids import FIELD_PATTERN, IdSet, hashed_sql
 
@@ -75,8 +75,7 @@ class ListNotes:
         same = f"PARTITION BY list_key, exact, loose, CASE WHEN {apart} THEN {DELIVERY_COLUMN} END"
         places = ", ".join(f"row_number() OVER ({same} ORDER BY {DELIVERY_COLUMN} {way})" for way in ("ASC", "DESC"))
         query = f"FROM ({notes}) WHERE {came_in_sql(needed)} QUALIFY least({places}) <= {_DELIVERIES_AT_EACH_END}"
-        file = table.sql.new_file()
-        rows = write_parquet(table.sql.database, query, file)
-        state.listed_ids = table.upload(file, rows, prefix=join_path(STATE_FOLDER, "keys")) if rows else None
-        found = f"SELECT DISTINCT {DELIVERY_COLUMN} FROM {read_parquet_sql(file)} ORDER BY ALL"
+        table.sql.database.execute(f"CREATE OR REPLACE TABLE listed AS {query}")
+        state.listed_ids = store_notes(table, "FROM listed")
+        found = f"SELECT DISTINCT {DELIVERY_COLUMN} FROM listed ORDER BY ALL"
         state.listed_from = [name for (name,) in table.sql.database.execute(found).fetchall()]

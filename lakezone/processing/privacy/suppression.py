@@ -9,6 +9,7 @@ from lakezone.processing.errors import HoldError
 from lakezone.processing.spec import ListUse
 from lakezone.processing.storage.database_files import DatabaseFiles
 from lakezone.processing.tables.columns import TypedColumn
+from lakezone.processing.tables.privacy_state import Removals
 from lakezone.processing.tables.rows import LeftOut, TableRows, write_parquet
 from lakezone.processing.tables.table import LakeTable
 
@@ -57,6 +58,12 @@ class Suppression:
                 count = write_parquet(files.database, query, file)
                 left_out.append(LeftOut(column, TableRows.of_file(file, count, [column._replace(name="value")])))
         return replace(rows, left_out=tuple(left_out)), has_doubts
+
+
+def hours_to_follow(inputs: Iterable[Removals], has_lists: bool) -> int | None:
+    """Returns the shortest time that a removal from a table allows, or None if there can't be one."""
+    hours = [*(removals.within_hours for removals in inputs), SUPPRESSION_HOURS if has_lists else None]
+    return min(filter(None, hours), default=None)
 
 
 def doubt_of(uses: Iterable[ListUse]) -> str:

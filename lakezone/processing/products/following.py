@@ -62,12 +62,11 @@ class Follower:
                 for alias, source in inputs.items()
             }
 
-    def only_remove(self, may_run_sql: bool) -> None:
+    def only_remove(self, suppressions: Mapping[str, Suppression], may_run_sql: bool) -> None:
         """Takes out what must go from a result that is waiting, or whose SQL has failed."""
         table, made_from, now = self.table, self.table.state.made_from, self.context.now
         if not table.exists:
             return
-        suppressions = self.read_lists()
         lists = self.list_digests(suppressions)
         # A result from before there were tables doesn't say what it was made from.
         urls = list(made_from.removals) or [source.url for source in self.dataset.inputs]

@@ -8,7 +8,7 @@ from lakezone.processing.context import RunContext
 from lakezone.processing.engines.spark import delete_spark_leftovers
 from lakezone.processing.errors import TableChangedError
 from lakezone.processing.job_log import safe_cause
-from lakezone.processing.privacy.suppression import SUPPRESSION_HOURS, doubt_of
+from lakezone.processing.privacy.suppression import doubt_of, hours_to_follow
 from lakezone.processing.spec import ProductDatasetSpec
 from lakezone.processing.synapse.staging import stage_for_warehouse
 from lakezone.processing.tables.old_outputs import find_old_outputs, move_aside
@@ -54,8 +54,9 @@ def _update(table: LakeTable, dataset: ProductDatasetSpec, context: RunContext) 
 
 
 def _after_failure(table: LakeTable, dataset: ProductDatasetSpec, cause: str, context: RunContext) -> None:
+    follower = Follower(table, dataset, context)
     try:
-        Follower(table, dataset, context).only_remove(may_run_sql=False)
+        follower.only_remove(follower.read_lists(), may_run_sql=False)
     finally:
         _look_after(table, dataset, [cause], context)
 
@@ -85,13 +86,14 @@ def _refresh(
 ) -> list[str]:
     """Runs the SQL if that is due, and commits its result. Returns what it is waiting for instead, if anything."""
     follower = Follower(table, dataset, context)
+    suppressions = {alias: source.suppression for alias, source in inputs.items()}
     if waits := {alias: source for alias, source in inputs.items() if source.reason_to_wait}:
         for alias, source in waits.items():
             context.log.event("waiting", input=alias, reason=source.reason_to_wait, cause=source.cause)
-        follower.only_remove(may_run_sql=True)
+        follower.only_remove(suppressions, may_run_sql=True)
         return list(dict.fromkeys(source.cause for source in waits.values()))
 
-    state, lists = table.state, follower.list_digests({alias: source.suppression for alias, source in inputs.items()})
+    state, lists = table.state, follower.list_digests(suppressions)
     versions = {alias: (source.version, source.removals.count) for alias, source in inputs.items()}
     made_by = (dataset.sql, dataset.engine, dataset.columns, versions, lists)
     fingerprint, days = hashlib.sha256(ascii(made_by).encode()).hexdigest(), dataset.delete_after_days
@@ -104,6 +106,5 @@ def _refresh(
         facts = {"engine": dataset.engine, "rows": table.row_count, "seconds": round(time.perf_counter() - started, 3)}
         context.log.event("transformed", version=table.log.version, **facts)
     state.made_from.blind_since = None
-    hours = [*(source.removals.within_hours for source in inputs.values()), SUPPRESSION_HOURS if lists else None]
-    state.removals.within_hours = min(filter(None, hours), default=None)
+    state.removals.within_hours = hours_to_follow((source.removals for source in inputs.values()), bool(lists))
     return []

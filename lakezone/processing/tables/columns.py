@@ -34,7 +34,7 @@ FILE_COLUMN = TypedColumn("_lakezone_file", "VARCHAR")
 ROW_COLUMN = TypedColumn("_lakezone_row", "BIGINT")
 # A FHIR resource's version, as text that sorts. It is only in the lists of keys that go with a delivery's rows.
 VERSION_COLUMN = TypedColumn("_lakezone_version", "VARCHAR")
-# It is true in a row that stands for one of an erased person's, and has none of that person's values.
+# It is true in an erased person's row. In a delivery such a row deletes its key, and in an old output it is empty.
 ERASED_COLUMN = TypedColumn("_lakezone_erased", "BOOLEAN")
 
 # The types that a table does not keep apart from another. A sum of integers is a HUGEINT.

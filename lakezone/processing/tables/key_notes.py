@@ -12,6 +12,7 @@ from lakezone.processing.database import identifier, literal, query_integer
 from lakezone.processing.storage.folder import join_path
 
 from .columns import DELIVERY_COLUMNS, TypedColumn, came_in_sql, exact_text_sql, in_order_sql, stamp_sql, stored_type
+from .delta_log import DataFile
 from .rows import TableRows, write_parquet
 from .table import STATE_FOLDER, LakeTable
 
@@ -75,10 +76,16 @@ def add_key_notes(table: LakeTable, rows_query: str, is_rejection: bool, order: 
 
 
 def replace_key_notes(table: LakeTable, query: str) -> None:
+    table.state.key_notes = store_notes(table, query)
+
+
+def store_notes(table: LakeTable, query: str) -> DataFile | None:
+    """Stores a query's rows beside the table's state, unless there are none. They must hold only hashes of keys."""
     file = table.sql.new_file()
     rows = write_parquet(table.sql.database, query, file)
-    table.state.key_notes = table.upload(file, rows, prefix=join_path(STATE_FOLDER, "keys")) if rows else None
+    stored = table.upload(file, rows, prefix=join_path(STATE_FOLDER, "keys")) if rows else None
     file.unlink()
+    return stored
 
 
 def forget_keys(table: LakeTable, condition: str, but: str) -> None:

@@ -50,14 +50,14 @@ def purge(table: LakeTable, now: datetime) -> None:
         old_results.update(entry.name for entry in entries if entry.name.startswith(f"{MOVED_FOLDER}/"))
 
     def is_old(entry: StorageEntry) -> bool:
+        if entry.name.startswith("_") and entry.name.endswith(".partial"):
+            return False  # a file of the log or the state that another run may be about to name. It holds no rows
         can_still_be_committed = not table.exists and entry.modified > now - timedelta(days=1)
         is_left_behind = DATA_FILE.fullmatch(entry.name) and not can_still_be_committed
         return bool(entry.name in state.replaced_files or entry.name in old_results or is_left_behind)
 
-    # A hidden file in the log or the state may be another run's, on its way to its name. It holds no rows.
-    old = [entry.name for entry in entries if entry.name not in in_use and is_old(entry)]
     delete_with_empty_folders(
-        table.folder, [name for name in old if not name.startswith("_") or not name.endswith(".partial")]
+        table.folder, [entry.name for entry in entries if entry.name not in in_use and is_old(entry)]
     )
     state.replaced_files, state.removals.must_purge = {}, False
     table.commit(now)
